@@ -64,11 +64,9 @@ def _note(slide: Slide, card: QuestionCard) -> str:
         return "The answer is whatever this run does. Nothing is scripted."
     if card.answer is None:
         return f"None of these came true: {card.measured}."
-    if slide.chosen is None:
-        return f"The run's answer is {card.answer + 1}."
     if slide.chosen == card.answer:
         return "The run did as you predicted."
-    return f"You predicted {slide.chosen + 1}, and the run's answer is {card.answer + 1}."
+    return f"{'' if slide.chosen is None else 'Not this time. '}The tick marks what the run did."
 
 
 def _draw_option(

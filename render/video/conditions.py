@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -32,6 +33,8 @@ _SIGNS: dict[str, Callable[[float, float], bool]] = {
 _SIGN = re.compile(f"({'|'.join([*_SIGNS, _ABOVE, _BELOW])})")
 _NUMBER = re.compile(r"-?([0-9]+\.?[0-9]*|\.[0-9]+)%?")
 _NAME = re.compile(r"\w[\w-]*(\.[\w-]+)*")
+_TYPESET = str.maketrans({"−": "-", "≤": "<=", "≥": ">=", "×": "*"})
+_KEYWORD = re.compile(rf"\b(and|or|{_OTHERWISE}|{_ABOVE}|{_BELOW})\b", re.IGNORECASE)
 _WORDS = {"yes": 1.0, "no": 0.0, "never": math.inf}
 
 Sum = tuple[tuple[str | float, ...], ...]  # of products, whose factors are names and numbers
@@ -75,7 +78,8 @@ def read_condition(given: object) -> RunCondition:
     if len(given) > _LONGEST:
         raise UserError(f"it has {len(given):,} characters. The limit is {_LONGEST}.")
     text = " ".join(given.split())
-    plain = text.translate({ord("−"): "-", ord("≤"): "<=", ord("≥"): ">=", ord("×"): "*"})
+    plain = unicodedata.normalize("NFKC", text).translate(_TYPESET)
+    plain = _KEYWORD.sub(lambda found: found[0].lower(), plain)
     if plain == _OTHERWISE:
         return RunCondition(text, ((),))
     cases = (tuple(map(_read_test, case.split(" and "))) for case in plain.split(" or "))

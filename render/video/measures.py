@@ -57,6 +57,10 @@ def needs_seeds(name: str) -> bool:
     return MEAN in name.split(".")
 
 
+def needs_a_game(name: str) -> bool:
+    return name.split(".")[0] in _PLAYERS
+
+
 def counts_events(name: str) -> bool:
     return not {TIMES, FIRST}.isdisjoint(name.split(".")[:-1])
 
@@ -117,7 +121,7 @@ def _tally(
         return _SHARE
     world = simulation.world
     names = ["reward", "steps", *(each.name for each in world.tallies), *others]
-    if tally := tally_named(world, known_name("figure", what, names)):
+    if tally := tally_named(world, known_name("figure", what, dict.fromkeys(names))):
         return tally
     raise UserError(f"write {what} in small letters, and without an agent or a group before it.")
 

@@ -1,6 +1,6 @@
 """A scene can ask a question, set a task and make claims. The run decides each of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,7 +61,8 @@ def caption_entry(entries: Mapping[str, Any], name: str) -> str:
     return "\n".join(line.strip() for line in words.splitlines())
 
 
-def read_quiz(entries: Mapping[str, Any]) -> Quiz:
+def read_quiz(entries: Mapping[str, Any], fields: Container[str]) -> Quiz:
+    """Read the quiz of a scene, which can have these `fields`."""
     ask, reveal, task = (caption_entry(entries, name) for name in ("ask", "reveal", "task"))
     given = {*entries} - {name for name, words in (("ask", ask), ("task", task)) if not words}
     if ask and task:
@@ -70,7 +71,11 @@ def read_quiz(entries: Mapping[str, Any]) -> Quiz:
         if name in given and needed not in given:
             raise UserError(f"{name} needs {needed}. Add {needed} = {_EXAMPLES[needed]}.")
     with within("options"):
-        options = _read_options(entries["options"]) if ask else ()
+        try:
+            options = _read_options(entries["options"]) if ask else ()
+        except UserError:
+            _check_for_strays(entries["options"], fields)
+            raise
     with within("goal"):
         goal = _measuring(entries["goal"]) if task else None
     with within("claim"):
@@ -88,6 +93,13 @@ def _measuring(given: object) -> RunCondition:
     if not condition.names:
         raise UserError('only the last option can be "otherwise". Name a figure: "mean > 8".')
     return condition
+
+
+def _check_for_strays(table: object, fields: Container[str]) -> None:
+    """Raise if a scene's field stands after its options, where TOML takes it for one of them."""
+    for name in table if isinstance(table, Mapping) else ():
+        if name in fields:
+            raise UserError(f"{name} was taken for an option. Move it above [scene.options].")
 
 
 def _read_options(table: object) -> tuple[tuple[str, RunCondition], ...]:

@@ -51,7 +51,8 @@ _CHANGES = (
     *("fork", "versus", "side", "agent", "learner", "start_from", "strategy", "set"),
     *("overlay", "tab", "layout", "only"),
 )
-_FIELDS = ("title", "caption", "scenario", *SET_UP, *_VALUES, *_CHANGES, *quizzes.KEYS, *SHOT_KEYS)
+_KEYS = "title", "caption", "scenario", *SET_UP, *_VALUES, *_CHANGES, *quizzes.KEYS, *SHOT_KEYS
+_FIELDS = tuple(dict.fromkeys(_KEYS))
 _NEXT_CHANGE = re.compile(r",(?=[^,=]*=)")
 
 
@@ -177,7 +178,7 @@ def read_scene(table: object, read_start: Callable[[Mapping[str, Any]], Starting
             raise UserError("play needs more seconds at this speed. Remove speed or seconds.")
     given = {name: entries[name] for name in _CHANGES if name in entries}
     values |= {name: caption_entry(entries, name) for name in ("title", "caption")}
-    quiz = read_quiz(entries)
+    quiz = read_quiz(entries, _FIELDS)
     if "seconds" not in entries:
         words = values["title"], values["caption"], quiz.task
         values["seconds"] = max(values.get("seconds", SECONDS.default), reading_seconds(*words))

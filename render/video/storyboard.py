@@ -14,6 +14,7 @@ from render.seeds.sampler import Sampler
 from render.session import Session
 from render.state import view as views
 from render.state.view import View
+from render.video.measures import needs_a_game
 from render.video.quiz import caption_entry
 from render.video.scenes import DILEMMA, LONGEST_CLIP, Scene, read_scene
 from render.video.starts import SET_UP, read_start, seen_from
@@ -98,6 +99,8 @@ def _check_what_is_asked(scene: Scene, rehearsal: Session) -> None:
     for key, condition in scene.quiz.conditions():
         with within(key):
             condition.holds(rehearsal)  # This fails if it names no figure of the run.
+            if key != "goal" and any(map(needs_a_game, condition.names)):
+                raise UserError("only a task's goal has the figures of a game. Use steer = true.")
             if DILEMMA in condition.names and scene.show != DILEMMA and key != "goal":
                 raise UserError(
                     f'the dilemma is measured where it is shown. Add show = "{DILEMMA}".'

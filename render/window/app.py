@@ -110,7 +110,7 @@ class App:
             return True
         if self.editor:
             return False
-        if session.steering.busy:
+        if session.steering.busy or (session.view.camera.before and not self.presenting):
             return True
         world = session.simulation.scenario.world
         if counts_steps(world) and is_searching(world):

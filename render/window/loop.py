@@ -104,7 +104,7 @@ class Loop:
             return _RUSH_BUDGET
         drawing, session = self.screen.draw_seconds, self.app.session
         left = max(_BUDGET - drawing, _LEAST_BUDGET)
-        if (lesson := self.app.lesson) and lesson.busy and not lesson.moving:
+        if (lesson := self.app.lesson) and lesson.busy and lesson.is_still:
             return _WAIT_BUDGET
         # While someone waits in Debug or for a crowd, a frame shows nothing new but the progress.
         waiting = (session.player.job or session.questions.busy) and not self.app.playing
@@ -202,7 +202,7 @@ class Loop:
         self._tell_the_system()
 
     def _tell_the_system(self) -> None:
-        """Ask for text input only in a field, and hold off the screensaver only during play."""
+        """Ask for text input only in a field, and hold off the screensaver during a show."""
         self._candidates.follow(self.screen.canvas)
         typing = bool(self.app.dialog and self.app.dialog.typing)
         if typing != self.controls.text_input:
@@ -218,6 +218,6 @@ class Loop:
                 self.window.size = self.windowed_size
         elif not self._fullscreen:
             self.windowed_size = self.window.size
-        resting = not (self.app.playing or self.app.exporter.recording)
+        resting = not (self.app.playing or self.app.presenting or self.app.exporter.recording)
         if resting != pygame.display.get_allow_screensaver():
             pygame.display.set_allow_screensaver(resting)

@@ -37,5 +37,5 @@ def _escape(app: App, lesson: Lesson) -> None:
         app.end_lesson()
     elif not lesson.explored:
         lesson.explore()
-    elif not (lesson.touched and app.session.escape()):
+    elif lesson.scene.quiz.steer or not (lesson.touched and app.session.escape()):
         app.resume_lesson()

@@ -5,18 +5,19 @@ from time import perf_counter
 from render.seeds.seeds import edits_and_bookmarks
 from render.session import Session
 from render.state.slide import ANSWERED, ASKING, Slide
-from render.state.view import COMPARE, DEBUG, STAGE, WATCH, WINDOW, WINDOW_LAYOUTS
+from render.state.view import COMPARE, DEBUG, EASE_SECONDS, STAGE, WATCH, WINDOW, WINDOW_LAYOUTS
 from render.video.draft import FilmDraft
 from render.video.playback import acting
 from render.video.scenes import Scene
 from render.window.lessons.answers import AnswerSheet
 from render.window.lessons.rehearsal import Rehearsal, Stage
 from render.window.runs import OpenRuns
-from sim.support.slicing import Job
+from sim.support.slicing import Job, waiting_through
 
 _RATE = 60
 _AT_ONCE = 0.2  # seconds of work before the first frame. The title stands in after that.
 _PATIENCE = 0.4  # seconds of waiting for a scene, after which the foot says so
+_SAFE_LEAD = 30  # seconds of scenes that are ready
 _JUDGE_EVERY = 0.25  # seconds
 
 
@@ -44,7 +45,7 @@ class Lesson:
         self._place = self._first_stage_of(first)
         self._wanted: int | None = self._place  # a stage to turn to as soon as it is ready
         self._due = self._waited = 0.0  # frames, and seconds
-        self._rehearsal.work(_AT_ONCE, until=self._place)
+        self.update(0, _AT_ONCE)
         self.update(0, 0)
         if storyboard.start.notice:
             self.session.notices.say(storyboard.start.notice)
@@ -61,6 +62,11 @@ class Lesson:
     @property
     def moving(self) -> bool:
         return not (self.paused or self.explored) and self._frames is not None
+
+    @property
+    def is_still(self) -> bool:
+        """Say whether the picture stands still, so that a slow frame would not be seen."""
+        return not self.moving or not (self.scene.acts or self._waited < EASE_SECONDS)
 
     @property
     def is_rehearsing(self) -> bool:
@@ -137,7 +143,8 @@ class Lesson:
             self.sheet.latest.pop(self.number, None)
         elif scene.stage == ANSWERED and session.slide.card:
             self.sheet.note_answer(self.number, session.slide.card)
-        self._frames, self._due = acting(session, scene, scene.frame_count(_RATE), live=True), 0.0
+        self._due = self._waited = 0.0
+        self._frames = acting(session, scene, scene.frame_count(_RATE), live=True)
         next(self._frames)
 
     # Exploring
@@ -186,11 +193,14 @@ class Lesson:
                 self._judge()
             return
         deadline = perf_counter() + budget
-        if not self.paused:
-            self._arrive()
-            self._play(seconds, deadline)
-        self.session.questions.work(deadline - perf_counter())  # for the overlay of routes
-        self._rehearsal.work(deadline - perf_counter(), until=self._wanted)
+        # The audience must not be told of the work behind the scenes.
+        with waiting_through(lambda work, _: work()):
+            if not self.paused:
+                self._arrive()
+                self._play(seconds, deadline)
+            self.session.questions.work(deadline - perf_counter())  # for the overlay of routes
+            if self.is_still or self.is_behind or self._rehearsal.lead < _SAFE_LEAD:
+                self._rehearsal.work(deadline - perf_counter(), until=self._wanted)
 
     def _play(self, seconds: float, deadline: float) -> None:
         # After a long computation, the lesson does not hurry to make up for lost time.

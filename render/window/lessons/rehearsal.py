@@ -13,7 +13,7 @@ from render.video.playback import acting, show_words, starting
 from render.video.scenes import Scene
 from sim.experiments.samples import Sample
 from sim.support.errors import UserError, within
-from sim.support.slicing import Job, waiting_through
+from sim.support.slicing import Job
 
 _MOST_BYTES = 2**29  # of the runs that are kept. Those furthest behind are made again if wanted.
 
@@ -45,6 +45,11 @@ class Rehearsal:
     def busy(self) -> bool:
         return self._job is not None and not self._is_far_ahead
 
+    @property
+    def lead(self) -> float:
+        """Return how many seconds of scenes are ready after the one on show."""
+        return sum(each.scene.seconds for each in self._stages[self._wanted + 1 : self._reached])
+
     def take(self, place: int) -> tuple[Session, Scene] | None:
         """Return a session at a stage's start and the scene to play, or None until it is ready."""
         self._wanted = place
@@ -63,17 +68,15 @@ class Rehearsal:
         deadline = perf_counter() + budget
         self._charts = [each for each in self._charts if not (each.done or each.error)]
         self._first.seeds.sampler.want(self, self._charts, waiting=True)
-        # The window must not say that it waits for what nobody can see yet.
-        with waiting_through(lambda work, _: work()):
-            while self._job and self.busy and until not in self._ready:
-                try:
-                    next(self._job)
-                except StopIteration:
-                    self._job = None
-                except UserError as error:  # It is told when the audience comes to that scene.
-                    self._job, self._error = None, error
-                if perf_counter() > deadline:
-                    break
+        while self._job and self.busy and until not in self._ready:
+            try:
+                next(self._job)
+            except StopIteration:
+                self._job = None
+            except UserError as error:  # It is told when the audience comes to that scene.
+                self._job, self._error = None, error
+            if perf_counter() > deadline:
+                break
 
     @property
     def _is_far_ahead(self) -> bool:

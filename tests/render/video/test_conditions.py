@@ -114,6 +114,12 @@ def test_a_false_claim_and_a_question_without_an_answer_are_named_with_their_fig
     )
 
 
+def test_a_condition_can_have_capitals_and_full_width_signs():
+    session = played({"play": 3, "claim": "steps ＞ ２ AND now.delivered = 1"})
+    assert session.slide.failed_claims[0].endswith("fails: steps = 3, now.delivered = 0.")
+    assert read_condition("steps ＞ ２ AND steps ≤ 3").holds(session)
+
+
 def test_a_scene_goes_on_in_another_scenario():
     other = {"scenario": "goals", "learner": "q", "seed": 3, "settings": {"alpha": 0.3}, "train": 9}
     expected = symbiolab.Run("goals", learner="q", seed=3, settings={"alpha": 0.3}).train(9)
@@ -165,6 +171,8 @@ def test_a_lesson_is_the_same_after_saving(tmp_path):
             "'A': '1 = 1' measures nothing",
         ),
         ({"ask": "?", "options": {"A": True, "B": "otherwise"}}, "'A': write it in quotes"),
+        ({"ask": "?", "options": {**YES_OR_NO, "train": 5}}, "train was taken for an option"),
+        ({"claim": "you.reward > 1"}, "claim: only a task's goal has the figures of a game"),
         ({"claim": "deliverd > 1"}, "claim: deliverd: unknown figure .* Did you mean 'delivered'"),
         ({"claim": "c.reward > 1"}, "claim: c.reward: unknown .* Choose from a, b"),
         ({"claim": "times.charge > 1"}, "claim: .* Did you mean 'charged'"),

@@ -92,7 +92,7 @@ def test_a_student_predicts_does_a_task_and_saves_the_answers(taking):
     window.press("Space")
     window.click("Not far")
     window.press("Space")
-    assert "You predicted 1, and the run's answer is 2." in window.text
+    assert "Not this time." in window.text
     assert "Step 7" in window.text
     window.press("PageUp", "2", "Space")  # Too late to count.
     window.press("Space", "Space", "Space", "1")
@@ -142,6 +142,17 @@ def test_a_try_that_was_left_can_be_brought_back(taking):
     assert window.simulation.strategy_name(0) == "mutualism"
     window.press("Ctrl+R")
     assert (window.session, window.simulation.strategy_name(0)) == (tried, "self-improvement")
+
+
+def test_the_spotlight_fades_from_a_copy_that_stands_still(taking):
+    window = taking('scenario = "goals"\n[[scene]]\nspotlight = "a"\nlabel = "Ann"\nwait = true')
+    window.wait(1)
+    assert "Ann" in window.text
+    window.press("Esc")
+    window.app.runs.sampler.wait()
+    while window.app.needs_frames:
+        window.wait(0.1)
+    assert "Ann" not in window.text
 
 
 def test_a_held_arrow_turns_one_scene(taking):
