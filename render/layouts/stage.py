@@ -13,7 +13,7 @@ from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
 from render.seeds.progress import learner_episode
 from render.state.view import OFF
 
-_GAP, _LARGEST_CELL = 16, 170
+_GAP, _BOARD_GAP, _LARGEST_CELL = 16, 28, 170
 _CURVE_SHARE, _CURVE_SHARE_OF_SEVERAL = 0.48, 0.38  # of the width
 _CURVE_SHARE_BELOW = 0.4  # of the height
 _NAME, _STANDING = Style(15), Style(17, BOLD)
@@ -37,7 +37,7 @@ def draw_stage(canvas: Canvas, box: Box, frame: Frame) -> None:
     boards = [shown_board(frame, number) for number in range(len(run.boards))]
     key, box = (None, box) if view.overlay == OFF else box.cut_bottom(34, 6)
     rows = box.rows(2, _GAP) if len(boards) > 2 else [box]
-    places = [place for row in rows for place in row.columns(min(len(boards), 2), _GAP)]
+    places = [place for row in rows for place in row.columns(min(len(boards), 2), _BOARD_GAP)]
     geometries = []
     for board, place in zip(boards, places, strict=False):
         line, room = place.cut_top(24, 6)

@@ -214,6 +214,8 @@ class Verdicts:
         if not self._seeds.wanted:
             offer = f" Press D to train this set-up on {SAMPLE_SEEDS} seeds."
             return "One run can mislead." + self._advice(offer)
+        if self._view.caption is not None:  # An audience is not shown the work behind the scenes.
+            return ""
         done = min(len(each.runs) for each in samples)
         if self._seeds.pending:
             return (

@@ -22,7 +22,6 @@ from sim.strategies.weights import Stance, starting_stance
 Groups = list[list[MenuItem]]
 
 _SPEEDS = {1, DEFAULT_SPEED, 20, 200, 10_000, FLAT_OUT}  # The keys have more.
-_FIGURES = "export-svg", "export-pdf"
 _WHAT_IT_COUNTS = {
     Stance(1, 0): "counts only its own reward",
     Stance(1, 1): "counts everyone's reward alike",

@@ -97,8 +97,8 @@ def test_larger_text_shows_the_same_things_whole(start, name):
     # What the inspector's sums mean is then left to the glossary's hints.
     shown[1] -= {"each", "weight", "old", "one", "gap"} if name == DEBUG else set()
     # So is a long strategy's name, on one of four narrow cards.
-    # And the guide gives way to a long verdict.
-    shown[1] -= {"own", "reward", "exploring"} if name == "compare-learners" else set()
+    # The guide gives way to a long verdict, and the learners' buttons to that of the outcome.
+    shown[1] -= {"own", "reward", "exploring", "Neural"} if name == "compare-learners" else set()
     assert [shown[1] - shown[scale] for scale in TEXT_SCALES[3:]] == [set()] * 3
     window.press("Ctrl+0")
     assert window.canvas.scale == scales[2]

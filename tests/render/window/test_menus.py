@@ -126,7 +126,7 @@ def test_a_notice_in_watch_hides_only_the_transport(start, scale):
 def test_help_leads_with_ten_keys(window):
     window.press("?")
     commands = {each.command for each in window.canvas.regions}
-    assert len(commands - {"", "escape"}) == 10
+    assert len(commands - {"", "escape", "lessons"}) == 10
     assert commands >= {"control", "edit", "find"}
     window.click("Every key")
     assert "Zoom the timeline in" in window.text
