@@ -9,6 +9,7 @@ from render.session import Session
 from render.video.export import FRAME_RATES, writing_clip
 from render.video.film import film_of
 from render.video.scenes import Scene
+from render.video.storyboard import Storyboard, load_storyboard
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.running.edits import Edit, SetStrategy, SwapLearner
@@ -35,18 +36,20 @@ def measure(ending: str) -> None:
     report(f"{ending}: growth from frame 500 to 5,000", f"{growth:.0f} MB", "50 MB", growth < 50)
 
 
-def measure_film(name: str, run: Comparison) -> None:
-    """Time a run's film from its planning to the whole file, its seeds included."""
+def measure_film(name: str, source: Comparison | Storyboard) -> None:
+    """Time a film from its planning to the whole file, its seeds included."""
     with tempfile.TemporaryDirectory() as folder:
         began, used = (perf_counter(), process_time(), thread_time()), list[float]()
-        film = finish(film_of(run, "dark"))
+        film = source if isinstance(source, Storyboard) else finish(film_of(source, "dark"))
         path = Path(folder, "film.mp4")
         for progress in writing_clip(film.new_session(), film.scenes, path, (1920, 1080)):
             if progress * 10 > len(used) + 1:
                 used.append(megabytes_in_use())
         ended = perf_counter(), process_time(), thread_time()
     wall, in_all, drawing = (last - first for first, last in zip(began, ended, strict=True))
-    seconds, name = sum(scene.seconds for scene in film.scenes), f"{name}'s film at 1080p"
+    rate = FRAME_RATES[path.suffix]
+    seconds = sum(scene.frame_count(rate) for scene in film.scenes) / rate
+    name = f"{name}'s film at 1080p"
     ratio = seconds / wall
     report(f"{name}: against its playing time", f"{ratio:.1f} times", "2", ratio >= 2)
     # This holds on a busy computer too.
@@ -70,6 +73,7 @@ def measure_films() -> None:
     city = load_scenario("city")
     everyone = tuple(range(len(city.agents)))
     measure_film("city", run_of("city", 4000, SetStrategy.read(city, "mutualism", everyone)))
+    measure_film("the-city", load_storyboard("the-city"))
 
 
 if __name__ == "__main__":

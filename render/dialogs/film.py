@@ -221,7 +221,9 @@ class ScenesDialog(ListDialog):
 
 def _describe(scene: Scene) -> str:
     what = "title card" if scene.title else "still"
-    if scene.train:
+    if scene.quiz.ask or scene.quiz.task:
+        what = "a question" if scene.quiz.ask else "a task"
+    elif scene.train:
         what = f"time-lapse of {scene.train:,} episodes"
     elif scene.play:
         what = f"{scene.play:,} steps at {scene.speed:.3g} a second"

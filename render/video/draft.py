@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from render.session import Session
 from render.state.undo import UndoStack
+from render.video.quiz import read_quiz
 from render.video.reading import reading_seconds
 from render.video.scenes import SECONDS, Scene
 from render.video.shots import ZOOM, Shot, shot_of_window
@@ -53,10 +54,7 @@ class _Row(NamedTuple):
 
     @property
     def scene(self) -> Scene:
-        scene, words = self.plan, self.edit.caption[:LONGEST_CAPTION]
-        if self.is_reworded:
-            named = {"title": words or " "} if scene.title else {"caption": words}
-            scene = replace(scene, **named)  # type: ignore[arg-type]
+        scene = _reworded(self.plan, self.edit.caption) if self.is_reworded else self.plan
         if self.edit.seconds > 0:
             return scene.lasting(self.edit.seconds)
         reading = reading_seconds(scene.title, scene.caption or "") if self.is_reworded else 0
@@ -123,9 +121,10 @@ class FilmDraft:
         return plan.words if _figures(edit.caption) & outdated else ""
 
     def reword(self, number: int, words: str, *, continuing: bool = False) -> None:
-        """Change a scene's title or else its caption. Typing is a `continuing` change."""
+        """Change a scene's words. Typing is a `continuing` change."""
         plan, edit = self._state.rows[number]
         rows = self._rows_with(number, edit._replace(planned=plan.words, caption=words))
+        read_quiz(rows[number].scene.quiz.to_table())  # A question has less room than a caption.
         check_length(_kept(rows))
         self._change(self._state._replace(rows=tuple(rows)), continuing=continuing)
 
@@ -223,10 +222,22 @@ class FilmDraft:
         is_title, steps, zoom, follow = edit.added
         if is_title:
             return Scene(float(SECONDS.default), " ", "")
-        shot = Shot(min(max(zoom, ZOOM.low), ZOOM.high) if follow else 0, follow)
+        shot = Shot(min(zoom, ZOOM.high) if follow and zoom > ZOOM.low else 0, follow)
         shot = shot.if_it_fits(self.storyboard.start.comparison.simulation.scenario)
         steps, seconds = min(steps, _ADDED_STEPS), _ADDED_STEPS / _ADDED_SPEED + 1
-        return Scene(seconds, "", "", step=edit.step, play=steps, speed=_ADDED_SPEED, shot=shot)
+        scene = Scene(seconds, "", "", step=edit.step, play=steps, speed=_ADDED_SPEED, shot=shot)
+        return replace(scene, changes=self.storyboard.scenes[0].changes)  # the film's layout
+
+
+def _reworded(scene: Scene, words: str) -> Scene:
+    """Replace the words that a scene is listed by. Only a caption can be left empty."""
+    words, quiz = words[:LONGEST_CAPTION], scene.quiz
+    if scene.title:
+        return replace(scene, title=words or " ")
+    if scene.caption or not (quiz.ask or quiz.task):
+        return replace(scene, caption=words)
+    words = words or scene.words
+    return replace(scene, quiz=replace(quiz, ask=words) if quiz.ask else replace(quiz, task=words))
 
 
 def _kept(rows: Sequence[_Row]) -> tuple[Scene, ...]:

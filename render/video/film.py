@@ -219,8 +219,7 @@ class _FilmPlanner:
             yield from self._adding_bookmark(step, start)
         if last and results:
             # One run of each set-up proves nothing, so a comparison ends on its seeds.
-            seeds = {"layout": views.COMPARE} if run.forked else {}
-            self._add(_STILL, f"{total} {results}", end, changes=seeds, shot=Shot(curve=True))
+            self._add(_STILL, f"{total} {results}", end, views.COMPARE, shot=Shot(curve=True))
 
     def _adding_crowd(self, words: str, steps: Stretch) -> Job[None]:
         """Begin among the agents, and then draw back to the whole map and its result."""
@@ -249,11 +248,15 @@ class _FilmPlanner:
             self._add(_LAPSE, words, start, train=episodes, shot=Shot(curve=True))
         return episodes >= _LEAST_TRAINING
 
-    def _add(self, weight: float, caption: str, step: int, **action: Any) -> None:
+    def _add(
+        self, weight: float, caption: str, step: int, layout: str = views.STAGE, **action: Any
+    ) -> None:
+        """Add a scene. In a comparison each names its layout, so that any order can be played."""
+        changes = {"layout": layout} if self._run.forked else {}
         words = " ".join(caption.split())
         words = words if len(words) <= LONGEST_CAPTION else f"{words[: LONGEST_CAPTION - 1]}…"
         plain = bool(PLACEHOLDER.search(words))
-        self.scenes.append(Scene(weight, "", words, plain, step, **action))
+        self.scenes.append(Scene(weight, "", words, plain, step, changes, **action))
 
     def _adding_bookmark(self, step: int, stage_start: int) -> Job[None]:
         """Add a scene that plays the bookmark's episode up to the marked step."""

@@ -24,6 +24,7 @@ from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from sim.support.slicing import finish
+from tests.helpers import ROOT
 from tests.render.test_layout import check_legible
 
 ROOM = Box(0, 0, 900, 450)
@@ -179,6 +180,12 @@ def test_a_caption_stays_until_it_is_read_unless_the_author_gives_seconds(write)
     inside = canvas.box.inset(40, 16)
     assert lines
     assert all(each.kept_in(inside) == each for each in lines)
+
+
+def test_the_readmes_clip_is_small_and_says_only_what_its_run_shows():
+    source = ROOT / "docs/images/mutualism.toml"
+    assert at_the_end(load_storyboard(source)).slide.failed_claims == ()
+    assert source.with_suffix(".gif").stat().st_size < 3_000_000
 
 
 def trained(name, episodes):

@@ -1,4 +1,4 @@
-"""Films in the window: captions, the list of scenes, clean pictures and paused tours."""
+"""Films in the window: captions, the list of scenes, clean pictures and paused storyboards."""
 
 import pygame
 import pytest
@@ -6,11 +6,12 @@ import pytest
 from render.dialogs.film import ScenesDialog
 from render.dialogs.text_field import TextField
 from render.state.view import DEBUG, WATCH
-from render.video.draft import SceneEdit, scene_edits_of
+from render.video.draft import FilmDraft, SceneEdit, scene_edits_of
 from render.video.storyboard import load_storyboard
 from render.window.files import exporter
 from sim.scenarios.reading import load_scenario
 from sim.storage.saved_runs import open_comparison, save_run
+from sim.support.errors import UserError
 from tests.helpers import command
 from tests.render.driver import boards
 from tests.render.test_layout import check_legible
@@ -150,9 +151,9 @@ def test_undo_brings_back_a_caption_that_was_typed_over(trained):
     assert shown == [" ab", "", "", " ab"]
 
 
-@pytest.mark.parametrize("dialog", ["scenes", "caption", "tour"])
+@pytest.mark.parametrize("dialog", ["scenes", "caption", "lesson"])
 def test_what_is_typed_into_an_open_dialog_outlasts_a_kill(trained, dialog):
-    if dialog == "tour":
+    if dialog == "lesson":
         trained.app.start_lesson(load_storyboard("sociality"))
     trained.perform("caption" if dialog == "caption" else "scenes")
     trained.settle()
@@ -160,7 +161,7 @@ def test_what_is_typed_into_an_open_dialog_outlasts_a_kill(trained, dialog):
     trained.type("Mine")
     let_copies_fall_due(trained)
     trained.settle()
-    if dialog == "tour":
+    if dialog == "lesson":
         kept = [load_storyboard(trained.folder / "goals-001.toml").scenes[0].words]
     else:
         run = open_comparison(trained.app.recovery.newest()).comparison
@@ -209,23 +210,23 @@ def test_a_picture_can_leave_out_the_controls(
     assert pygame.image.load(window.folder / "goals-001.png").size == canvas.surface.size
 
 
-def test_a_paused_tour_can_be_explored_and_then_goes_on_unchanged(window, tmp_path):
+def test_a_paused_storyboard_can_be_explored_and_then_goes_on_unchanged(window, tmp_path):
     (path := tmp_path / "x.toml").write_text(
         'scenario = "garbage"\nlayout = "watch"\n[[scene]]\ncaption = "Look"\nplay = 30\nspeed = 10'
     )
     window.app.open(path)
     window.wait(1)
-    toured = window.session
+    played = window.session
     window.press("Space")
     step = window.simulation.step
     assert "Look" in window.text
     window.press("F4", "Left", "1", "Right")
     assert "Why it" in window.text
-    assert (toured.timeline.step, toured.timeline.log) == (step, ())
+    assert (played.timeline.step, played.timeline.log) == (step, ())
     window.press("Space")
-    assert (window.session, "Look" in window.text) == (toured, True)
+    assert (window.session, "Look" in window.text) == (played, True)
     window.wait(2.5)
-    assert (window.app.lesson, toured.timeline.step, toured.timeline.log) == (None, 30, ())
+    assert (window.app.lesson, played.timeline.step, played.timeline.log) == (None, 30, ())
     window.app.recovery.wait()
     (kept,) = window.app.recovery.folder.glob("*.symbio")
     assert open_comparison(kept).comparison.simulation.learner(0).name == "q"
@@ -254,6 +255,15 @@ def test_scenes_are_moved_titled_and_added_and_stay_so_in_a_saved_run(trained, s
     assert later.app.draft.kept == scenes
     later.click("Start again")
     assert [each.caption for each in later.app.draft.kept] == planned
+
+
+def test_rewording_a_question_changes_the_question_and_adds_no_caption():
+    draft = FilmDraft(load_storyboard("sociality"))
+    number = next(at for at, e in enumerate(draft.scenes) if e.quiz.ask and not e.caption)
+    draft.reword(number, "Who?")
+    with pytest.raises(UserError, match="140"):
+        draft.reword(number, "Who? " * 40)
+    assert (draft.scenes[number].quiz.ask, draft.scenes[number].caption) == ("Who?", "")
 
 
 def test_the_scene_edits_of_an_earlier_release_still_apply(trained):

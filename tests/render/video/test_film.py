@@ -155,10 +155,8 @@ def test_a_comparison_keeps_all_its_boards_and_says_which_changed():
     run.edit(SwapLearner(BOTH, "q"))
     run.advance(5000)
     film = finish(film_of(run, "dark"))
-    assert (film.scenes[-1].changes, len(film.new_session().run.boards)) == (
-        {"layout": "compare"},
-        3,
-    )
+    assert [each.changes["layout"] for each in film.scenes[-2:]] == ["stage", "compare"]
+    assert len(film.new_session().run.boards) == 3
     assert "Boards 2 and 3: Now selfish. Board 3: Now Q-learning." in captions(run)[3]
 
 
