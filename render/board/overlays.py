@@ -1,7 +1,6 @@
 """There are two overlays. One shows what an agent values, and the other what it sensed."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -28,6 +27,7 @@ from sim.inspection.questions.sways import has_inputs
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 from sim.running.table_keys import view_names
+from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import Action
 
 SHADES = 16
@@ -141,19 +141,25 @@ def draw_marks(
         inks = {1: mix(canvas.theme.floor, canvas.theme.text, 0.5), 2: canvas.theme.text}
         angle = 90 * simulation.agents[agent].heading
         for number, action in enumerate(actions):
-            shape, *style = _mark(action, angle, last=number == len(actions) - 1)
+            shape, *style = _mark(action, angle, idle=number == _idle_action(simulation.world))
             if (codes := np.where(best[:, :, number], levels, 0)).any():
                 marks = {level: Sprite(shape, (ink, *style)) for level, ink in inks.items()}
                 stamp(canvas, geometry, codes, marks)
 
 
-def explain_marks(actions: Sequence[Action]) -> str:
-    words = "arrow: its choice, none in a tie; ring: stay put"
-    others = any(_mark(each, 0, last=False)[0] is shapes.other_action for each in actions[:-1])
-    return f"{words}; diamond: other" if others else words
+def explain_marks(world: AnyWorld) -> str:
+    idle, meanings = _idle_action(world), {shapes.rest: "ring: stay put"}
+    meanings[shapes.other_action] = "diamond: other"
+    used = [_mark(each, 0, idle=number == idle)[0] for number, each in enumerate(world.actions)]
+    notes = (words for shape, words in meanings.items() if shape in used)
+    return "; ".join(["arrow: its choice, none in a tie", *notes])
 
 
-def _mark(action: Action, facing: int, *, last: bool) -> tuple[Any, ...]:
+def _idle_action(world: AnyWorld) -> int:
+    return world.action_count - 1 if world.has_idle_action else NONE
+
+
+def _mark(action: Action, facing: int, *, idle: bool) -> tuple[Any, ...]:
     """Return the shape that stands for an action, and its arguments after the colour."""
     if action.heading is not None:
         return shapes.arrow, 90 * action.heading
@@ -161,7 +167,7 @@ def _mark(action: Action, facing: int, *, last: bool) -> tuple[Any, ...]:
         return shapes.arrow, facing
     if action.turn % 2:
         return shapes.turn, facing, 2 - action.turn % 4
-    return (shapes.rest if last else shapes.other_action,)
+    return (shapes.rest if idle else shapes.other_action,)
 
 
 def brief(number: float) -> str:

@@ -15,6 +15,7 @@ from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import Optimum
 
 RANDOM = "random"
+_FARTHEST_RANDOM = 20  # times as far from 0 as the curves
 
 
 class Baselines(NamedTuple):
@@ -54,9 +55,10 @@ def optimum_line(best: Optimum | None) -> ReferenceLine | None:
     return ReferenceLine(best.steps or 0, str(best)) if best else None
 
 
-def random_line(baselines: Baselines, episodes: int, theme: Theme) -> list[Line]:
-    """Return a level line at the result of random play, if that is known."""
-    if (result := baselines.random_play) is None:
+def random_line(baselines: Baselines, episodes: int, theme: Theme, values: Floats) -> list[Line]:
+    """Return a level line at the result of random play, unless it would flatten these values."""
+    result, reach = baselines.random_play, np.abs(values).max(initial=0)
+    if result is None or 0 < _FARTHEST_RANDOM * reach < abs(result):
         return []
     x, end = np.array([0.0, episodes]), EndResult(episodes, result, 0, "", optional=True)
     return [Line(RANDOM, theme.muted, x, np.full(2, result), end)]

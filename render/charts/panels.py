@@ -109,7 +109,7 @@ def draw_seed_curves(
     hint = (
         f"Each line is the mean of {min(counts)} seeds, each from its first episode, and its "
         "band holds the middle 80% of them. A dot and its figure are a mean of the last episodes. "
-        "The grey line is what agents get who choose every action at random."
+        "A grey line is what agents get who choose every action at random."
     )
     canvas.regions.append(Region(box, hint))
 

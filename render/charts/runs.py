@@ -60,10 +60,11 @@ def runs_chart(
     """
     lines = run_lines(run, names, theme, stretch_of(episodes, width))
     reference = optimum_line(baselines.optimum)
-    level = random_line(baselines, episodes, theme)
     levels = [reference.at if reference else 0, *(line.end.value for line in lines if line.end)]
     edges = (edge for band in bands for edge in (band.low, band.high))
-    values = np.concatenate([levels, *(line.y for line in lines + level), *edges])
+    values = np.concatenate([levels, *(line.y for line in lines), *edges])
+    level = random_line(baselines, episodes, theme, values)
+    values = np.concatenate([values, *(line.y for line in level)])
     kept = min(agent, len(lines) - 2), len(lines) - 1
     crowded = not run.forked and len(lines) > _ALWAYS_NAMED
     futures, pasts = [], []

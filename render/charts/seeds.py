@@ -100,14 +100,15 @@ def seeds_chart(
     own = [learner_line(run, theme.text, stretch_of(episodes, width))] if run else []
     best = baselines.optimum
     reference = optimum_line(best) if best and best.steps else None
-    own = [*random_line(baselines, episodes, theme), *own]
     # The axis has room for what is not yet revealed, so that it stays still while the bands grow.
     edges = (_spread(each.sample, len(each.sample.runs), stretch)[2:].ravel() for each in shown)
     values = np.concatenate([[reference.at if reference else 0], *(line.y for line in own), *edges])
+    level = random_line(baselines, episodes, theme, values)
+    values = np.concatenate([values, *(line.y for line in level)])
     return CurveChart(
         Axis("episodes", 0, episodes),
         measure_axis(shown[0].sample.scenario.world, values),
-        [*means, *own],
+        [*means, *level, *own],
         [band for band in bands if len(band.x)],
         reference=reference,
     )

@@ -20,6 +20,7 @@ from sim.running.groups import present_groups
 from sim.running.simulation import Simulation
 from sim.strategies.weights import MUTUALISM, SELFISH
 from sim.support.errors import UserError
+from sim.worlds.contract.mapless import require_map
 
 BRUSH_RADIUS = 42  # in layout units, so that zooming in gives a finer brush
 _REACH = 12  # A click this near to an agent picks it, as a small one in motion is hard to hit.
@@ -42,6 +43,7 @@ class CrowdCommands(CommandGroup):
         view, simulation = self._view, self._run.simulation
         if not simulation.scenario.is_crowd:
             raise UserError("Only a crowd is painted. Tab picks one agent, and S its strategy.")
+        require_map(simulation.world, "paint on")
         view.brush = "" if view.is_painting(simulation) else rarer_strategy(simulation)
         if view.brush:
             view.layout, view.touching = WATCH, False

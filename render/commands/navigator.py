@@ -11,6 +11,7 @@ from sim.inspection.wording import listed
 from sim.running.simulation import FOREVER
 from sim.support.errors import UserError
 from sim.support.slicing import Job, finish
+from sim.worlds.contract.mapless import require_map
 
 _LAST_CHOICE_SECONDS = 60
 
@@ -191,6 +192,7 @@ class Navigator(CommandGroup):
             self.pick(agent)
 
     def next_overlay(self) -> None:
+        require_map(self._run.simulation.world, "draw on")
         view = self._view
         view.page = views.STEP  # The other pages draw on the board themselves.
         tables = int(self._run.simulation.learner_state(view.agent).table_count)

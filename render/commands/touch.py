@@ -44,6 +44,7 @@ from sim.strategies.weights import WEIGHT
 from sim.support.errors import UserError
 from sim.support.settings import Setting, Value
 from sim.support.slicing import finish
+from sim.worlds.contract.mapless import require_map
 from sim.worlds.contract.maps import FLOOR, WALL, Map, Position
 
 WALLS = "walls"  # can be in hand in any world
@@ -57,6 +58,8 @@ class Touch(CommandGroup):
 
     def toggle(self) -> None:
         view = self._view
+        if not view.is_touching:
+            require_map(self._run.simulation.world, "touch")
         view.touching = not view.is_touching
         view.layout = WATCH if view.layout == WATCH else DEBUG
         if view.touching:

@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from render.board.board import draw_map
 from render.board.geometry import Geometry
+from render.board.ledger import draw_ledger
 from render.dialogs.base import Dialog, ListDialog
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas
 from render.drawing.text import BODY, SMALL, STRONG
+from render.state.trail import Motion
 from render.state.view import Camera
 from render.worlds.built_in import look_of
 from sim.plugins.plugin import WorldPlugin
@@ -24,6 +26,7 @@ from sim.scenarios.scenario import Scenario
 from sim.storage.saved_runs import describe_saved
 from sim.support.errors import UserError, within
 from sim.support.files import RUN_SUFFIX
+from sim.worlds.contract.mapless import has_map
 
 _ROW = 32
 
@@ -52,7 +55,10 @@ class GalleryDialog(Dialog):
             words, picture = card.inset(12, 10).cut_bottom(height, 6)
             world = self._worlds[number - 1]
             geometry = Geometry(picture, world.plan.layout, Camera(), canvas.scale)
-            draw_map(canvas, geometry, look_of(type(world)), world.contents)
+            if has_map(type(world)):
+                draw_map(canvas, geometry, look_of(type(world)), world.contents)
+            else:
+                draw_ledger(canvas, picture, world, Motion())
             name, words = words.cut_top(22, 3)
             name = widgets.key_cap(canvas, name, str(number)) if number < 10 else name
             canvas.text(scenario.name, name, STRONG)

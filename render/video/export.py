@@ -8,6 +8,7 @@ import pygame
 
 from render.board.board import draw_board
 from render.board.geometry import Geometry
+from render.board.ledger import draw_ledger
 from render.charts.export import FIGURE_THEME, dilemma_figure, runs_figure, seeds_figure
 from render.drawing.canvas import Canvas
 from render.drawing.theme import DEFAULT_THEME
@@ -26,6 +27,7 @@ from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 from sim.support.files import replacing
 from sim.support.slicing import SLICE_SECONDS, Job
+from sim.worlds.contract.mapless import has_map
 
 FRAME_RATES = {".mp4": 30, ".gif": 25}  # A GIF's delays are whole hundredths of a second.
 STILLS = ".png", *FIGURE_FORMATS
@@ -96,7 +98,10 @@ def board_picture(simulation: Simulation, size: Size) -> pygame.Surface:
     surface.fill(DEFAULT_THEME.panel)
     canvas = Canvas(surface, DEFAULT_THEME, min(size) / _BOARD_UNITS)
     geometry = Geometry(canvas.box.inset(8), simulation.world.plan.layout, Camera(), canvas.scale)
-    draw_board(canvas, geometry, simulation, Focus(), Motion())
+    if has_map(type(simulation.world)):
+        draw_board(canvas, geometry, simulation, Focus(), Motion())
+    else:
+        draw_ledger(canvas, geometry.room, simulation.world, Motion())
     return surface
 
 

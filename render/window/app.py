@@ -34,6 +34,7 @@ from sim.scenarios.scenario import Scenario
 from sim.storage.saved_runs import open_comparison
 from sim.support.errors import LearnerError, UserError
 from sim.support.files import RUN_SUFFIX
+from sim.worlds.contract.mapless import require_map
 from sim.worlds.contract.optimum import is_searching
 
 _SECOND_THOUGHTS = 20  # seconds in which quitting again leaves without saving
@@ -414,6 +415,7 @@ class App:
         if self.presenting:
             self.end_lesson()
         session = self.runs.current
+        require_map(session.run.simulation.world, "edit")
         session.player.halt()
         session.notices.clear()
         if session not in self._editors:

@@ -17,7 +17,7 @@ from sim.engine.layout import Turn, agent_label
 from sim.records.record import Records
 from sim.running.outcomes import headline_of
 from sim.support.errors import counted
-from sim.worlds.contract.base import World
+from sim.worlds.contract.base import World, has_bumped
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import MOVES, Thing
 from sim.worlds.contract.maps import first_codes
@@ -212,7 +212,7 @@ class Look:
 
     def was_blocked(self, world: AnyWorld, agent: Any) -> bool:
         """Say whether an agent ran into something in the last step."""
-        return any(each.failure for each in world.happened(agent))
+        return has_bumped(world, agent) or any(each.failure for each in world.happened(agent))
 
     def sensed(self, theme: Theme, world: AnyWorld, agent: Any, turn: Turn) -> Sensed:
         """Return what an agent sensed as it made its last choice."""

@@ -184,8 +184,12 @@ def _check_world(code: type[AnyWorld]) -> None:
     _check_list(code, "gauges", declarations.Gauge)
     _check_settings(code)
     _check_size([*fields_of(code).values(), *fields_of(code.agent_class).values()], "Use things.")
-    if not code.actions or code.actions[-1].heading is not None:
-        raise UserError("the last action must be one that does nothing, such as stay.")
+    can_end_in_a_move = code.may_bump_walls and not code.has_idle_action
+    if not code.actions or (code.actions[-1].heading is not None and not can_end_in_a_move):
+        raise UserError(
+            "the last action must be one that does nothing, such as stay. For it to be a move, "
+            "set has_idle_action = False and may_bump_walls = True, as it is always legal."
+        )
     if any(each.heading not in (None, 0, 1, 2, 3) for each in code.actions):
         raise UserError("an action's heading is 0 (up), 1 (right), 2 (down) or 3 (left).")
     _check_legend(code)

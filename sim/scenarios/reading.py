@@ -21,6 +21,7 @@ from sim.scenarios.scenario import PRETRAINED, AgentPlan, Scenario
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.files import RUN_SUFFIX, named_entries, read_toml, text_entry
 from sim.support.settings import Value
+from sim.worlds.contract.mapless import usual_map
 from sim.worlds.contract.maps import Map, UnknownCharacterError
 from sim.worlds.contract.mistakes import result_of
 from sim.worlds.contract.population import POPULATION, with_letters_for
@@ -69,7 +70,7 @@ def scenario_or_world(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> S
 def default_scenario(world: WorldPlugin, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
     """Return the scenario of a world on its default map."""
     with within(f"{world.name}'s default_map"):
-        layout = read_map(world.code.default_map, world)
+        layout = read_map(usual_map(world.code), world)
     document = {"world": world.name, "map": str(layout), "description": world.code.map_description}
     own = [] if world.built_in else [world]
     return read_scenario(document, world.name, [*own, *loaded])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render.board import overlays
+from render.board import ledger, overlays
 from render.board.annotations import Annotations
 from render.board.board import draw_board, draw_map
 from render.board.figures import draw_you
@@ -40,6 +40,7 @@ from sim.running.simulation import Simulation
 from sim.support.errors import counted
 from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.mapless import has_map
 from sim.worlds.contract.maps import Position
 
 _ICON = 22
@@ -77,6 +78,10 @@ def draw_boards(
     """Draw the boards, and return their heat maps, which are on one scale."""
     placed = list(zip(boards, geometries, strict=True))
     heats: Sequence[HeatMap | None] = [None] * len(boards)
+    if not has_map(type(boards[0].simulation.world)):
+        for board, geometry in placed:
+            _draw_ledger(canvas, board, geometry)
+        return heats
     if boards[0].focus.overlay == VALUES:
         share = (overlays.IN_PLAY if boards[0].moving else overlays.AT_REST) // len(boards)
         found = [overlays.heat_map(each.simulation, each.focus, at, share) for each, at in placed]
@@ -86,10 +91,26 @@ def draw_boards(
     return heats
 
 
+def _draw_ledger(canvas: Canvas, board: ShownBoard, geometry: Geometry) -> None:
+    """Draw a world with no map. A click on an agent's column counts as one on its unseen cell."""
+    world, mouse = board.simulation.world, board.mouse(geometry)
+    ledger.draw_ledger(canvas, geometry.room, world, board.motion)
+
+    def press(agent: int, _: Point, continuing: bool) -> None:
+        if not continuing:
+            mouse(geometry.center_of(world.agents[agent].cell), False)
+
+    columns = [] if world.is_crowd else ledger.column_boxes(geometry.room, world)
+    for agent, box in enumerate(columns):
+        hint = f"Click to ask why {agent_label(agent)} chose so"
+        canvas.regions.append(Region(box, hint, drag=partial(press, agent)))
+
+
 def shows_routes(simulation: Simulation) -> bool:
     """Say whether a time-lapse draws routes in place of the agents."""
     # Routes from many maps would mean nothing on one of them, and a crowd's would fill the map.
-    return not (simulation.world.setting("new_maps") or simulation.scenario.is_crowd)
+    has_one_map = has_map(type(simulation.world)) and not simulation.world.setting("new_maps")
+    return has_one_map and not simulation.scenario.is_crowd
 
 
 def _draw(canvas: Canvas, board: ShownBoard, geometry: Geometry, heat: HeatMap | None) -> None:
@@ -153,7 +174,10 @@ def draw_board_key(
     canvas: Canvas, box: Box, simulation: Simulation, focus: Focus, heat: HeatMap | None
 ) -> None:
     """Explain the things on the map, or the overlay that is on."""
-    if heat:
+    if not has_map(type(simulation.world)):
+        words = "Each step's actions and pay, newest first"
+        canvas.text_or_hint(words, box, SMALL, canvas.theme.muted, CENTER)
+    elif heat:
         _draw_heat_key(canvas, box, heat, simulation.world)
     elif focus.overlay == ROUTES:
         span = focus.episodes
@@ -212,7 +236,7 @@ def _draw_heat_key(canvas: Canvas, box: Box, heat: HeatMap, world: AnyWorld) -> 
     ramp = Box.around(scale.center, 96, 7)
     if heat.best.any():
         room = scale.inset(8, 0).cut_right(120)[1]
-        note = canvas.text(overlays.explain_marks(world.actions), room, SMALL, theme.muted)
+        note = canvas.text(overlays.explain_marks(world), room, SMALL, theme.muted)
         rest = scale.right - note.right
         ramp = Box.around((note.right + rest / 2, scale.center[1]), min(72, rest - 96), 7)
     for level, piece in enumerate(ramp.columns(overlays.SHADES)):

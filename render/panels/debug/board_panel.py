@@ -36,6 +36,7 @@ from sim.running.edits.momentary import gauge_range, loose_things
 from sim.running.groups import present_groups
 from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.mapless import has_map
 
 _REWARD_WIDTH, _REWARD_HEIGHT = 66, 26
 _LEAST_BOARD, _LEAST_RULED = 30, 100
@@ -93,6 +94,7 @@ class BoardPanel:
         layout = simulation.world.plan.layout
         # Only Debug names cells by their row and column.
         ruled = self.view.layout == DEBUG and min(room.width, room.height) >= _LEAST_RULED
+        ruled &= has_map(type(simulation.world))
         room = room_within_rulers(canvas, room, layout) if ruled else room
         geometry = Geometry(room, layout, self.view.camera, canvas.scale)
         if ruled:

@@ -15,6 +15,7 @@ from sim.experiments.report.contents import Part, Picture, Report, ResultTable, 
 from sim.experiments.report.crowds import group_pictures, group_tables
 from sim.support.settings import Value
 from sim.worlds.contract.declarations import Measure
+from sim.worlds.contract.mapless import has_map
 from sim.worlds.contract.optimum import optimum
 
 _DIFFERENCES_NOTE = (
@@ -145,6 +146,8 @@ def set_up_section(experiment: Experiment) -> Section:
         "their defaults. runs.csv has every setting, and every map as text."
     )
     table = ResultTable(["condition", "map", "agents", "settings"], rows, note, 4, conditions)
+    if not any(has_map(type(each.world)) for each in maps.values()):
+        return Section("Settings", [table])
     caption = "Lettered circles are the agents' starts, and dark cells are walls."
     if any(each.scenario.population for each in conditions):
         caption += " Each seed places the other agents."

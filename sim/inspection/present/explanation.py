@@ -24,6 +24,7 @@ from sim.records.record import fields_of
 from sim.running.simulation import Simulation
 from sim.running.table_keys import view_names
 from sim.strategies.base import Strategy
+from sim.worlds.contract.base import has_bumped
 from sim.worlds.contract.building import AnyWorld
 
 MANNERS = {
@@ -249,6 +250,8 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
     best_actions = [each for each in actions if any(row[each] == best for row in deciding)]
     action, events = world.actions[body.action], event_words(world, body)
     failure = [each.words for each in happened if each.failure]
+    if not failure and has_bumped(world, body):
+        failure.append("hit a wall")
     if body.events & layout.SLIPPED:  # A slip is always the first of the events.
         failure.insert(0, events[0])
     did = action.did or f"chose {action.name}"
@@ -354,6 +357,8 @@ def _update(simulation: Simulation, agent: int, table: int) -> Update | None:
 
 def _reason(turn: Turn) -> str:
     """Return the reason that the learner gave, with its numbers in place of each {}."""
+    if turn.manner == layout.STEERED:  # That reason was for a choice that was not carried out.
+        return ""
     text = "".join(map(chr, turn.reason.tolist())).partition("\0")[0]
     numbers = iter(turn.reason_numbers.tolist())
     # str.format would be unsafe, because the text may come from a file.

@@ -100,7 +100,8 @@ def finding_hidden_cost(
     # A longer wait would lose most of its gain to the discount, or to the end of the episode.
     patience = round(0.5 / max(1 - point.gamma, 0.5 / _LONGEST_WAIT))
     steps = min(patience, point.steps_left // 4)
-    if chosen == nothing or nothing not in played or not (steps and taken.at_once.any()):
+    can_wait = world.has_idle_action and chosen != nothing and nothing in played
+    if not (can_wait and steps and taken.at_once.any()):
         return None
     in_plain_sight = of_others(taken.at_once, point.own).any()
     if world.agent_count == 1 or in_plain_sight or len(taken.returns) < FEWEST_ALIKE:

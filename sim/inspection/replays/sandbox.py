@@ -93,7 +93,7 @@ def finding_openings(sandbox: Sandbox, agent: int) -> Job[Openings]:
 
     def top_up() -> None:
         """Wait while a gauge goes on rising, as a learner may not know that it should."""
-        for _ in range(_LONGEST_REFILL):
+        for _ in range(_LONGEST_REFILL if world.has_idle_action else 0):
             before, turn.steered = level(), world.action_count - 1
             if not world.over:
                 simulation.advance(1)
@@ -103,7 +103,7 @@ def finding_openings(sandbox: Sandbox, agent: int) -> Job[Openings]:
 
     sandbox.restore(sandbox.start)
     fullest = {(body.cell, body.heading): level()}
-    # The legal actions are not known until the agent has sensed. An illegal one does nothing.
+    # The legal actions are not known until the agent has sensed. An illegal one acts as the last.
     waiting = deque([(sandbox.start, level(), list(range(world.action_count)))])
     found, searched = list[Opening](), 0
     most = _MOST_SEARCHED

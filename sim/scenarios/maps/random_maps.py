@@ -14,6 +14,7 @@ from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, within
 from sim.support.settings import SEED, Setting, Value
 from sim.worlds.contract.declarations import Thing
+from sim.worlds.contract.mapless import usual_map
 from sim.worlds.contract.maps import FLOOR, MAX_SIDE, WALL, Map, Position
 from sim.worlds.contract.population import POPULATION
 
@@ -26,7 +27,7 @@ _SPARE = "spare_"
 
 def map_options(world: WorldPlugin, like: Map | None = None) -> dict[str, Setting]:
     """Return the options of a world's random map. Their defaults come from `like`, or its own."""
-    usual = like or read_map(world.code.default_map, world)
+    usual = like or read_map(usual_map(world.code), world)
     agents = len(usual.starts)
     found = [
         Setting("rows", "the map's height", usual.height, 1, MAX_SIDE),

@@ -10,7 +10,16 @@ from numpy.typing import NDArray
 
 from sim.compiling.primitives import copy_span, refuse
 from sim.engine import grid
-from sim.engine.layout import FULL_VIEW, MOVED, NONE, OWN_VIEW, Agent, agent_label, is_crowd
+from sim.engine.layout import (
+    FULL_VIEW,
+    MOVED,
+    NONE,
+    OWN_VIEW,
+    SLIPPED,
+    Agent,
+    agent_label,
+    is_crowd,
+)
 from sim.support.settings import Setting, Value
 from sim.worlds.contract import declarations
 from sim.worlds.contract.declarations import Event, Gauge, Sense, SenseKey, Tally, Task, Thing
@@ -40,6 +49,10 @@ class World(Operations[AgentType]):
     map_description: ClassVar[str] = ""
     legend: ClassVar[Sequence[Thing]] = ()
     actions: ClassVar[Sequence[declarations.Action]] = declarations.MOVES
+    has_idle_action: ClassVar[bool] = True
+    """Whether the last action does nothing. Either way, it is always legal."""
+    may_bump_walls: ClassVar[bool] = False
+    """Whether a move into a wall is legal. The agent then stays where it is."""
     agent_class: ClassVar[type[Agent]] = Agent
     settings: ClassVar[Sequence[Setting]] = ()
     setting_defaults: ClassVar[Mapping[str, Value]] = MappingProxyType({})
@@ -321,8 +334,8 @@ class World(Operations[AgentType]):
             self._sensing = NONE
 
     def _legal_actions(self, cell: int) -> int:
-        """Return a bit for each action that does not move into a wall."""
-        legal = 0
+        """Return a bit for each action that the walls allow."""
+        legal = (1 << len(self._HEADINGS)) - 1 if self.may_bump_walls else 0
         for action in range(len(self._HEADINGS)):
             heading = self._HEADINGS[action]
             blocked = heading != NONE and self._cells[grid.neighbour(cell, heading)] == grid.WALL
@@ -338,6 +351,14 @@ class World(Operations[AgentType]):
             refuse(where, agent.index, agent.cell, agent.heading)
         if not (NONE <= agent.goal < self.goal_count and 0 <= agent.action < self.action_count):
             refuse("an agent's goal or action is out of range. Give it a goal with settle().")
+
+
+def has_bumped(world: World[Any], agent: Agent) -> bool:
+    """Say whether an agent chose to walk into a wall in the last step, and so stayed put."""
+    heading = world.actions[agent.action].heading
+    if heading is None or not world.may_bump_walls or agent.events & (MOVED | SLIPPED):
+        return False
+    return world.is_wall(grid.neighbour(agent.cell_before, heading))
 
 
 def agents_text(agents: Sequence[int]) -> str:

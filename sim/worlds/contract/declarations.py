@@ -50,7 +50,7 @@ class _Declared(metaclass=_Checked):
 
 @dataclass(frozen=True)
 class Action(_Declared):
-    """An action of an agent. A world's last action does nothing, and replaces illegal actions."""
+    """An action of an agent. A world's last action is always legal, and replaces illegal ones."""
 
     name: str
     _: KW_ONLY

@@ -23,6 +23,10 @@ from sim.worlds.contract.operations import Operations
 _ATTRIBUTES = {
     **dict.fromkeys(("default_map", "map_description", "curve_title", "cost_name"), TEXT),
     "setting_defaults": dict_of('settings, as in {"max_steps": 50}'),
+    **dict.fromkeys(
+        ("has_idle_action", "may_bump_walls"),
+        Expected("True or False", lambda given: isinstance(given, bool)),
+    ),
     "reward_scale": NUMBER,
     "rules_version": WHOLE,
 }
