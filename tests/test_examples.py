@@ -7,12 +7,13 @@ import runpy
 import shutil
 import tomllib
 from importlib.util import find_spec
+from statistics import fmean, median
 
 import matplotlib
 import pytest
 
 import symbiolab
-from tests.helpers import ROOT
+from tests.helpers import ROOT, example
 
 BLOCK = re.compile(r"^```python\n(.*?)^```\n(?:\nIt prints:\n\n```text\n(.*?)^```)?", re.M | re.S)
 PAGES = {path.name: path.read_text("utf-8") for path in sorted(ROOT.glob("docs/*/*.md"))}
@@ -60,7 +61,29 @@ def test_the_scenario_files_in_the_docs_play():
         assert symbiolab.Run(tomllib.loads(block)).train(1).episodes == 1
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+def test_on_the_cliff_q_learning_earns_about_minus_50_and_sarsa_about_minus_25():
+    """The figures are read from the plot of Sutton and Barto's Example 6.6."""
+    for learner, in_the_book in ("q", -50), (example("Sarsa"), -25):
+        world = example("CliffWalking")
+        runs = [symbiolab.Run(world, learner=learner, seed=seed) for seed in range(40)]
+        earned = fmean(run.train().outcome()["reward"][0] for run in runs)
+        assert earned == pytest.approx(in_the_book, abs=5)
+
+
+@pytest.mark.parametrize(("gamma", "all_game_long"), [(0.9, 20 * 3), (0, 5 + 19 * 1)])
+def test_against_tit_for_tat_only_a_learner_that_looks_ahead_cooperates(gamma, all_game_long):
+    world, learners = example("PrisonersDilemma"), f"q,{example('TitForTat')}"
+    settings = {"gamma": gamma}
+    runs = [symbiolab.Run(world, learner=learners, seed=it, settings=settings) for it in range(9)]
+    earned = median(run.train().outcome()["reward"][0] for run in runs)
+    assert earned == pytest.approx(all_game_long, rel=0.1)  # Exploring blurs it.
+
+
+TESTED_ABOVE = "cliff_walking.py", "matrix_game.py"
+EXAMPLES = [each for each in sorted(ROOT.glob("examples/*.py")) if each.name not in TESTED_ABOVE]
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
 def test_an_example_runs_and_its_learner_or_world_learns(path):
     runs = []
     for name, value in runpy.run_path(str(path), run_name="__main__").items():

@@ -43,7 +43,7 @@ def _draw(canvas: Canvas, box: Box, simulation: Simulation, baselines: Baselines
     )
     end = EndResult(x[-1], y[-1], 0, written(world, y[-1])) if len(x) else None
     lines = [
-        *random_line(baselines, episodes, theme),
+        *random_line(baselines, episodes, theme, y),
         Line(THIS_RUN, theme.text, x, y, end, bold=True),
     ]
     y_axis = measure_axis(world, np.concatenate([line.y for line in lines]))

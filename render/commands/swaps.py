@@ -100,7 +100,8 @@ class Swaps(CommandGroup):
         for name, plugin in scenario.strategies.items():
             stance = starting_stance(plugin.code)
             if name in scenario.adaptations:
-                offered[name] = name
+                if name != "imitation" or scenario.is_crowd or name == self._strategy:
+                    offered[name] = name
             elif len(scenario.agents) > 1 or not stance.others:
                 offered.setdefault(str(stance), name)
         place = list(offered).index(self._strategy) + direction if self._strategy in offered else 0

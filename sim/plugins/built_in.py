@@ -38,7 +38,8 @@ def _by_name(*classes: type[Code]) -> dict[str, Plugin[Code]]:
 
 def _constant_strategy(name: str) -> StrategyPlugin:
     weights = {"own_weight": STRATEGIES[name].own, "others_weight": STRATEGIES[name].others}
-    return _BuiltIn(name, type(name.title().replace("-", ""), (Strategy,), weights))
+    members = {**weights, "__module__": Strategy.__module__}
+    return _BuiltIn(name, type(name.title().replace("-", ""), (Strategy,), members))
 
 
 # The window offers them in this order.

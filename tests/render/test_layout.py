@@ -14,6 +14,7 @@ from render.layouts.frame import prepare_frame
 from render.session import Session
 from render.state.view import LAYOUTS, VALUES, Focus, View
 from render.video.export import board_picture
+from render.worlds.colors import agent_colors
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS
 from sim.running.simulation import Simulation
@@ -208,7 +209,7 @@ def test_the_overlay_marks_a_preference_and_no_tie(start, monkeypatch, values, m
 def test_every_agent_shows_in_its_colour(name):
     run = Simulation(load_scenario(name))
     picture = board_picture(run, (500, 500))
-    for color in THEMES["dark"].agents[: len(run.agents)]:
+    for color in set(agent_colors(THEMES["dark"], run)[: len(run.agents)]):
         assert pygame.mask.from_threshold(picture, color, (2, 2, 2)).count() > 50
 
 

@@ -1,7 +1,5 @@
 """Worlds that have no map, such as matrix games. Their agents only choose and are paid."""
 
-from functools import cache
-
 from sim.engine.layout import AGENT_LETTERS, MAX_AGENTS
 from sim.support.errors import UserError
 from sim.worlds.contract.building import AnyWorld
@@ -12,7 +10,6 @@ _SIDE = round(MAX_AGENTS**0.5)
 _FLOOR = "\n".join([AGENT_LETTERS[:2].ljust(_SIDE, FLOOR), *[FLOOR * _SIDE] * (_SIDE - 1)])
 
 
-@cache
 def has_map(code: type[AnyWorld]) -> bool:
     """Say whether a world has things, moves, or a map with more on it than the agents."""
     moves = any(each.heading is not None or each.forward or each.turn for each in code.actions)

@@ -27,7 +27,7 @@ from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.scenarios.writing import save_scenario
 from sim.storage.saved_runs import save_run
-from tests.helpers import ROOT
+from tests.helpers import ROOT, example
 from tests.render.driver import Driver, boards, key_event
 from tests.render.test_layout import STAG_HUNT, crowd_in, crowded
 from tests.render.window.futures import Witness
@@ -35,7 +35,8 @@ from tests.render.window.futures import Witness
 LIFE = 200  # events between a start and a quit or a kill
 _ON_NEW_MAPS = load_scenario("garbage").with_setting("new_maps", True).with_learners("neural")
 _FEW = "garbage", "goals", "coins", "commons", STAG_HUNT, _ON_NEW_MAPS
-OPENING_WORLDS = *_FEW, "city", crowd_in("commons")  # by the seed
+_UNUSUAL = example("CliffWalking"), example("PrisonersDilemma")
+OPENING_WORLDS = *_FEW, "city", crowd_in("commons"), *_UNUSUAL  # by the seed
 KEYS = [
     *(key for key in BY_KEY if key != "Ctrl+Q"),
     *["Esc"] * 6,

@@ -169,8 +169,8 @@ def test_apples_that_are_put_down_or_taken_away_are_counted_as_they_lie():
 
 
 def test_a_map_with_too_many_trees_is_refused_and_a_pointless_one_is_warned_of():
-    with pytest.raises(UserError, match="1,099 trees"):
-        scenario("commons", "\n".join(["a" + "*" * 99, *["*" * 100] * 10]))
+    with pytest.raises(UserError, match="2,099 trees"):
+        scenario("commons", "\n".join(["a" + "*" * 99, *["*" * 100] * 20]))
     found = [Commons.map_problems(scenario("commons", each).map) for each in ("a#**", "a**.*")]
     assert found == [
         ["There is no tree that an agent can reach."],
