@@ -15,7 +15,7 @@ from benchmarks.measuring import report
 from sim.experiments.analysis.measures import earned_name
 from sim.experiments.analysis.statistics import difference, estimate
 from sim.plugins.built_in import LEARNERS
-from sim.storage.pretrained import LEARNER
+from sim.scenarios.pretrained import LEARNER
 from sim.worlds.contract.declarations import Measure
 from symbiolab import Run, evaluate
 

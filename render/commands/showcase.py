@@ -15,8 +15,9 @@ from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import branch_of
 from sim.history.timeline import Timeline
 from sim.running.transfer import current_scenario
+from sim.scenarios.pretrained import LEARNER
 from sim.scenarios.scenario import Scenario
-from sim.storage.pretrained import LEARNER, is_pretrained
+from sim.storage.pretrained import is_pretrained
 from sim.strategies.weights import MUTUALISM, SELFISH
 from sim.support.errors import UserError
 from sim.support.slicing import Job, silently

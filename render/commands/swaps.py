@@ -18,8 +18,9 @@ from sim.history.timeline import RestorePoint
 from sim.running.edits import Forget, SetStrategy, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
+from sim.scenarios.pretrained import LEARNER
 from sim.scenarios.scenario import Scenario
-from sim.storage.pretrained import LEARNER, has_pretrained, is_pretrained, to_pretrained
+from sim.storage.pretrained import has_pretrained, is_pretrained, to_pretrained
 from sim.strategies.weights import MUTUALISM, SELFISH, starting_stance
 from sim.support.slicing import Job
 

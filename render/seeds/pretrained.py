@@ -1,8 +1,9 @@
 """Agents with the pretrained network need no training, so the window treats them apart."""
 
 from sim.running.simulation import Simulation
+from sim.scenarios.pretrained import LEARNER
 from sim.scenarios.scenario import Scenario
-from sim.storage.pretrained import LEARNER, is_pretrained
+from sim.storage.pretrained import is_pretrained
 
 
 def uses_pretrained(simulation: Simulation, agent: int) -> bool:

@@ -37,8 +37,8 @@ from sim.running.learner_arrays import (
     user_of,
 )
 from sim.running.table_keys import starting_rows
-from sim.scenarios.pretrained import LEARNER, PRETRAINED, has_network
-from sim.scenarios.scenario import Scenario, WarmStart
+from sim.scenarios.pretrained import LEARNER, has_network
+from sim.scenarios.scenario import PRETRAINED, Scenario, WarmStart
 from sim.strategies.base import Strategy
 from sim.support.errors import UserError
 from sim.support.memo import memoized

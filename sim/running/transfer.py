@@ -24,13 +24,13 @@ from sim.running.learner_arrays import (
 from sim.running.simulation import Simulation
 from sim.running.state import adaptation_number, set_weights
 from sim.running.table_keys import carried_rows, new_table_number
-from sim.running.warm_starts import check_starts as check_starts
-from sim.running.warm_starts import warm_start as warm_start
-from sim.running.warm_starts import warm_starts, with_warm_starts
-from sim.running.warm_starts import with_start as with_start
-from sim.scenarios.pretrained import PRETRAINED as PRETRAINED
+from sim.running.warm_starts import (
+    warm_start,
+    warm_starts,
+    with_warm_starts,
+)
 from sim.scenarios.reading import read_map
-from sim.scenarios.scenario import AgentPlan, Scenario
+from sim.scenarios.scenario import PRETRAINED, AgentPlan, Scenario
 from sim.strategies.weights import Weights, stance_of
 from sim.support.errors import UserError
 from sim.support.settings import Value

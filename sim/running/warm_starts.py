@@ -28,8 +28,8 @@ from sim.running.learner_arrays import (
 )
 from sim.running.simulation import Simulation
 from sim.running.table_keys import new_table_number, owned_by
-from sim.scenarios.pretrained import LEARNER, PRETRAINED, network_start
-from sim.scenarios.scenario import AgentPlan, Scenario, WarmStart
+from sim.scenarios.pretrained import LEARNER, network_start
+from sim.scenarios.scenario import PRETRAINED, AgentPlan, Scenario, WarmStart
 from sim.support.errors import UserError, counted
 from sim.support.settings import Value
 

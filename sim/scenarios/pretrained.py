@@ -23,8 +23,7 @@ from sim.engine.tables import row_type
 from sim.learners.contract.arrays import SHARED
 from sim.learners.contract.building import learner_settings
 from sim.plugins.built_in import LEARNERS, WORLDS
-from sim.scenarios.scenario import PRETRAINED as PRETRAINED
-from sim.scenarios.scenario import AgentPlan, Scenario, WarmStart
+from sim.scenarios.scenario import PRETRAINED, AgentPlan, Scenario, WarmStart
 from sim.support.errors import UserError
 from sim.support.files import RUN_SUFFIX
 from sim.support.settings import Value

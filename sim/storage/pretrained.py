@@ -7,9 +7,13 @@ from sim.running.alike import models
 from sim.running.edits import Agents, UsePretrained
 from sim.running.learner_arrays import array_fields, sharers
 from sim.running.simulation import Simulation
-from sim.scenarios.pretrained import LEARNER as LEARNER
-from sim.scenarios.pretrained import has_network, shipped_start, usual_scenario
-from sim.scenarios.pretrained import pretrained_path as pretrained_path
+from sim.scenarios.pretrained import (
+    LEARNER,
+    has_network,
+    pretrained_path,
+    shipped_start,
+    usual_scenario,
+)
 from sim.scenarios.scenario import Scenario
 from sim.storage.saved_runs import open_run
 

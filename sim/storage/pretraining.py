@@ -21,10 +21,11 @@ from sim.plugins.built_in import WORLDS
 from sim.running.learner_arrays import ArraysKey
 from sim.running.simulation import FOREVER, Simulation
 from sim.running.state import set_weights
-from sim.running.transfer import PRETRAINED, started_from
+from sim.running.transfer import started_from
 from sim.scenarios.maps.random_maps import map_options, random_scenario
+from sim.scenarios.pretrained import LEARNER, pretrained_path
 from sim.scenarios.reading import load_scenario
-from sim.storage.pretrained import LEARNER, pretrained_path
+from sim.scenarios.scenario import PRETRAINED
 from sim.storage.saved_runs import save_run
 from sim.strategies.weights import MUTUALISM, SELFISH, STRATEGIES, Stance
 from sim.support.errors import known_name

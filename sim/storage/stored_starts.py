@@ -13,9 +13,8 @@ import numpy as np
 from sim.running.learner_arrays import sharers
 from sim.running.simulation import Simulation
 from sim.running.warm_starts import same_arrays, warm_starts
-from sim.scenarios.pretrained import PRETRAINED
 from sim.scenarios.reading import read_scenario
-from sim.scenarios.scenario import Scenario, WarmStart
+from sim.scenarios.scenario import PRETRAINED, Scenario, WarmStart
 from sim.storage.archive import Archive
 from sim.storage.manifest import StoredStart
 from sim.storage.migrations.leanings import with_leanings_moved

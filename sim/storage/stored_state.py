@@ -26,7 +26,6 @@ from sim.storage.state_checks import (
     require,
     saved_fields,
 )
-from sim.storage.state_checks import OPEN_CELL as OPEN_CELL
 from sim.worlds.contract.new_maps import draw_map_again
 
 Columns = dict[str, NDArray[Any]]  # arrays of equal length, by name

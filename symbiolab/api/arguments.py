@@ -19,7 +19,8 @@ from sim.plugins.plugin import NOTICES, AnyPlugin
 from sim.running.edits import Agents
 from sim.running.seating import seated_from
 from sim.running.simulation import Simulation
-from sim.running.transfer import PRETRAINED, check_starts, started_from, with_population
+from sim.running.transfer import started_from, with_population
+from sim.running.warm_starts import check_starts
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import (
     built_in_scenarios,
@@ -28,7 +29,7 @@ from sim.scenarios.reading import (
     read_scenario,
     scenario_or_world,
 )
-from sim.scenarios.scenario import Scenario, split_source
+from sim.scenarios.scenario import PRETRAINED, Scenario, split_source
 from sim.storage.pretrained import pretrained_run
 from sim.storage.saved_runs import open_run
 from sim.strategies.base import Strategy

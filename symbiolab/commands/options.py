@@ -18,7 +18,8 @@ from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS
 from sim.plugins.loading import load_listed, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin
 from sim.running.simulation import Simulation
-from sim.running.transfer import check_starts, with_population
+from sim.running.transfer import with_population
+from sim.running.warm_starts import check_starts
 from sim.scenarios.advice import idle_notices
 from sim.scenarios.reading import scenario_or_world
 from sim.scenarios.scenario import Scenario

@@ -11,7 +11,7 @@ from sim.engine.layout import Agent, agent_label
 from sim.learners.external.encodings import ThingPlanes
 from sim.records.fields import BoolField, Field, Role
 from sim.records.record import Bytes, Record, column, fields_of
-from sim.storage.stored_state import OPEN_CELL
+from sim.storage.state_checks import OPEN_CELL
 from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
 

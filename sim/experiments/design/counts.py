@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from sim.engine.layout import MAX_AGENTS
 from sim.experiments.design.conditions import first_group
-from sim.running.transfer import PRETRAINED, with_population
-from sim.scenarios.scenario import AgentPlan, Scenario
+from sim.running.transfer import with_population
+from sim.scenarios.scenario import PRETRAINED, AgentPlan, Scenario
 from sim.strategies.weights import EVERYDAY_NAMES, MUTUALISM, SELFISH
 from sim.support.errors import UserError, counted
 from sim.support.settings import Setting

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES, is_crowd
 from sim.experiments.design.conditions import Condition, Schedule
+from sim.scenarios.pretrained import LEARNER
 from sim.scenarios.scenario import Scenario
-from sim.storage.pretrained import LEARNER, is_pretrained
+from sim.storage.pretrained import is_pretrained
 from sim.strategies.weights import MUTUALISM, SELFISH, STRATEGIES, known_strategy
 from sim.support.errors import UserError, counted
 

@@ -20,7 +20,7 @@ from sim.experiments.report.contents import ExperimentPlan, Picture, Report, Res
 from sim.experiments.report.dilemma_chart import DilemmaColors, dilemma_chart
 from sim.experiments.report.dilemma_words import QUESTION, answer, describe_switch
 from sim.experiments.report.sections import describe_runs, incomplete_report
-from sim.running.transfer import check_starts
+from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import MUTUALISM, SELFISH
 

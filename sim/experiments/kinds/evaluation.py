@@ -21,7 +21,7 @@ from sim.experiments.design.conditions import Condition, Contrast, Experiment, S
 from sim.experiments.report import figures, sections
 from sim.experiments.report.contents import ExperimentPlan, Picture, Report, ResultTable, Section
 from sim.experiments.report.crowds import group_sections
-from sim.running.transfer import check_starts
+from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario, split_source
 from sim.support.errors import UserError
 from sim.support.settings import Setting

@@ -20,7 +20,7 @@ from sim.experiments.report.contents import ExperimentPlan, Part, Report, Result
 from sim.experiments.report.crowds import group_sections
 from sim.experiments.report.sections import describe_runs, describe_seeds, difference_sections
 from sim.experiments.report.sweep_figures import sweep_pictures
-from sim.running.transfer import check_starts
+from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, within
 from sim.support.settings import Value

@@ -15,7 +15,7 @@ from sim.experiments.design.factors import Factor, check_distinct
 from sim.experiments.report import figures
 from sim.experiments.report.contents import ExperimentPlan, Picture, Report, ResultTable, Section
 from sim.experiments.report.sections import describe_runs, incomplete_report, square_table
-from sim.running.transfer import check_starts
+from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import STRATEGIES, gives_weights, known_strategy, split_start
 from sim.support.errors import UserError, within

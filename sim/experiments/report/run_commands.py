@@ -19,7 +19,8 @@ from sim.experiments.design.conditions import (
 from sim.experiments.design.factors import strategy_text
 from sim.experiments.store import SCENARIOS
 from sim.plugins.mixes import mix_text, split_count
-from sim.running.transfer import with_population, with_start
+from sim.running.transfer import with_population
+from sim.running.warm_starts import with_start
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import scenario_text

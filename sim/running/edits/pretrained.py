@@ -22,14 +22,8 @@ from sim.running.learner_arrays import arrays_keys, sharers
 from sim.running.simulation import Simulation
 from sim.running.state import OTHER_SHAPE, check_network, reset_fields
 from sim.running.warm_starts import warm_start
-from sim.scenarios.pretrained import (
-    LEARNER,
-    PRETRAINED,
-    has_network,
-    pretrained_path,
-    usual_scenario,
-)
-from sim.scenarios.scenario import Scenario, WarmStart
+from sim.scenarios.pretrained import LEARNER, has_network, pretrained_path, usual_scenario
+from sim.scenarios.scenario import PRETRAINED, Scenario, WarmStart
 from sim.support.errors import UserError
 from sim.support.settings import Value
 

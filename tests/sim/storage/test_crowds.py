@@ -13,7 +13,8 @@ from sim.running.edits import ChangeMap, ChangeWalls, Reseed, SetStrategy, setti
 from sim.running.seating import seated_from
 from sim.running.simulation import Simulation
 from sim.running.warm_starts import check_starts, warm_start
-from sim.scenarios.pretrained import PRETRAINED, shipped_start
+from sim.scenarios.pretrained import shipped_start
+from sim.scenarios.scenario import PRETRAINED
 from sim.storage.pretrained import pretrained_run
 from sim.storage.saved_runs import describe_saved, open_run, save_run
 from sim.support.errors import UserError

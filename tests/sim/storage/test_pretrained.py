@@ -9,8 +9,9 @@ from sim.plugins.built_in import WORLDS
 from sim.running.edits import Forget, apply_edit
 from sim.running.outcomes import latest_result
 from sim.running.transfer import current_scenario
+from sim.scenarios.pretrained import pretrained_path
 from sim.storage import pretrained, pretraining
-from sim.storage.pretrained import is_pretrained, pretrained_path, to_pretrained
+from sim.storage.pretrained import is_pretrained, to_pretrained
 from sim.support.errors import UserError
 from tests.helpers import ROOT
 

@@ -6,7 +6,7 @@ import pytest
 from sim.experiments.design.conditions import Schedule
 from sim.experiments.execution.workers import follow_schedule
 from sim.running.simulation import Simulation
-from sim.running.transfer import warm_start
+from sim.running.warm_starts import warm_start
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.writing import scenario_text
 from symbiolab import Run, UserError, evaluate, random_map
