@@ -5,7 +5,7 @@ from render.charts.measure import curve_title
 from render.charts.shares import draw_crowd_chart
 from render.drawing import widgets
 from render.drawing.box import Box
-from render.drawing.canvas import RIGHT, Canvas
+from render.drawing.canvas import CENTER, LEFT, RIGHT, Canvas
 from render.drawing.text import BOLD, Style
 from render.layouts.frame import Frame
 from render.layouts.shared import draw_run_chart, draw_titled_seeds_chart, shown_board
@@ -16,6 +16,7 @@ from render.state.view import OFF
 _GAP, _BOARD_GAP, _LARGEST_CELL = 16, 28, 170
 _CURVE_SHARE, _CURVE_SHARE_OF_SEVERAL = 0.48, 0.38  # of the width
 _CURVE_SHARE_BELOW = 0.4  # of the height
+_LINE, _NARROW = 22, 400  # A board's heading takes two lines in less than this width.
 _NAME, _STANDING = Style(15), Style(17, BOLD)
 
 
@@ -40,12 +41,13 @@ def draw_stage(canvas: Canvas, box: Box, frame: Frame) -> None:
     places = [place for row in rows for place in row.columns(min(len(boards), 2), _BOARD_GAP)]
     geometries = []
     for board, place in zip(boards, places, strict=False):
-        line, room = place.cut_top(24, 6)
+        line, room = place.cut_top(_LINE * (2 if place.width < _NARROW else 1), 6)
         layout, camera = board.simulation.world.plan.layout, view.camera_of(board.number)
         geometries.append(Geometry(room, layout, camera, canvas.scale, _LARGEST_CELL))
         window = geometries[-1].window
         width = min(max(window.width, 440), line.width)
-        line = Box.around((window.center[0], window.y - 18), width, line.height).kept_in(place)
+        middle = window.center[0], window.y - 6 - line.height / 2
+        line = Box.around(middle, width, line.height).kept_in(place)
         _draw_heading(canvas, line, frame, board)
     heats = draw_boards(canvas, boards, geometries)
     if key:
@@ -60,11 +62,15 @@ def _draw_heading(canvas: Canvas, line: Box, frame: Frame, board: ShownBoard) ->
     standing = board.standing(canvas.theme).words
     if session.player.training:
         standing = f"Episode {learner_episode(board.simulation):,}"
-    room = line.width - min(canvas.width_of(name.title, _NAME) + 12, line.width / 2)
-    used = canvas.text(standing, line.cut_right(room)[0], _STANDING, align=RIGHT)
-    rest = line.cut_right(used.width, 12)[1]
+    if line.height > _LINE:
+        (rest, below), align = line.rows(2), CENTER
+        canvas.text(standing, below, _STANDING, align=CENTER)
+    else:
+        room = line.width - min(canvas.width_of(name.title, _NAME) + 12, line.width / 2)
+        used = canvas.text(standing, line.cut_right(room)[0], _STANDING, align=RIGHT)
+        rest, align = line.cut_right(used.width, 12)[1], LEFT
     words = canvas.first_that_fits([" · ".join(filter(None, name)), name.title], rest, _NAME)
-    canvas.text(words, rest, _NAME, canvas.theme.muted)
+    canvas.text(words, rest, _NAME, canvas.theme.muted, align)
 
 
 def _draw_curve(canvas: Canvas, box: Box, frame: Frame) -> None:
