@@ -53,3 +53,8 @@ def test_every_page_that_the_code_names_exists():
     named = {name for text in texts for name in re.findall(r"docs/[\w/-]+\.md", text)}
     assert named
     assert [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_every_picture_is_on_some_page():
+    linked = {(page.parent / link).resolve() for page in PAGES for link in links_of(page)}
+    assert [path for path in ROOT.glob("docs/images/*") if path.resolve() not in linked] == []

@@ -30,3 +30,11 @@ def test_each_key_and_click_leads_to_the_words_in_quotes(tmp_path):
             window.wait_for_seeds()
     finally:
         window.close()
+
+
+def test_the_second_tutorial_has_the_classes_of_its_example():
+    page = (ROOT / "docs/guides/cliff-walking.md").read_text("utf-8")
+    example = (ROOT / "examples/cliff_walking.py").read_text("utf-8")
+    classes = re.findall(r"^class .*?(?=\n\n\n|\n\Z)", example, re.M | re.S)
+    assert len(classes) == 2
+    assert [code for code in classes if f"{code}\n```" not in page] == []

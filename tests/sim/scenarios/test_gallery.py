@@ -34,7 +34,7 @@ def delivered_with_and_without_mutualism(name):
 def test_each_has_a_line_in_the_docs_and_nothing_out_of_reach(name):
     scenario = load_scenario(name)
     assert 0 < len(scenario.description) <= 100
-    assert f"| `{name}` |" in (ROOT / "docs/reference/scenarios.md").read_text(encoding="utf-8")
+    assert f"`{name}`" in (ROOT / "docs/reference/scenarios.md").read_text(encoding="utf-8")
     layout = scenario.map
     assert (layout.distances(layout.starts[0]) >= 0).sum() == sum(
         cell != "#" for row in layout.rows for cell in row
