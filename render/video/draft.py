@@ -10,7 +10,7 @@ from render.session import Session
 from render.state.undo import UndoStack
 from render.video.quiz import read_quiz
 from render.video.reading import reading_seconds
-from render.video.scenes import SECONDS, Scene
+from render.video.scenes import USUAL_SECONDS, Scene
 from render.video.shots import ZOOM, Shot, shot_of_window
 from render.video.storyboard import Storyboard, check_length
 from sim.history.comparison import Comparison
@@ -124,7 +124,7 @@ class FilmDraft:
         """Change a scene's words. Typing is a `continuing` change."""
         plan, edit = self._state.rows[number]
         rows = self._rows_with(number, edit._replace(planned=plan.words, caption=words))
-        read_quiz(rows[number].scene.quiz.to_table())  # A question has less room than a caption.
+        read_quiz(rows[number].scene.quiz.to_table(), ())  # A question has less room.
         check_length(_kept(rows))
         self._change(self._state._replace(rows=tuple(rows)), continuing=continuing)
 
@@ -221,7 +221,7 @@ class FilmDraft:
         assert edit.added
         is_title, steps, zoom, follow = edit.added
         if is_title:
-            return Scene(float(SECONDS.default), " ", "")
+            return Scene(USUAL_SECONDS, " ", "")
         shot = Shot(min(zoom, ZOOM.high) if follow and zoom > ZOOM.low else 0, follow)
         shot = shot.if_it_fits(self.storyboard.start.comparison.simulation.scenario)
         steps, seconds = min(steps, _ADDED_STEPS), _ADDED_STEPS / _ADDED_SPEED + 1

@@ -25,8 +25,8 @@ from sim.support.settings import Setting
 
 LONGEST_CLIP = 3600  # seconds
 SPEED = Setting("speed", "", float(DEFAULT_SPEED), 0.1, 1_000_000)
-_USUAL_SECONDS = 3.0
-SECONDS = Setting("seconds", "", _USUAL_SECONDS, 0.1, LONGEST_CLIP)
+USUAL_SECONDS = 3.0
+SECONDS = Setting("seconds", "", USUAL_SECONDS, 0.1, LONGEST_CLIP)
 DILEMMA, NO_RETURN = "dilemma", "no-return"
 _SHOWN = DILEMMA, views.STEP, views.RIGHT, NO_RETURN, views.LIFE, "habits"
 _VALUES = {
@@ -155,7 +155,7 @@ class Scene:
 
 
 def _reading_seconds(*texts: str) -> float:
-    return max(reading_seconds(*texts), _USUAL_SECONDS)
+    return max(reading_seconds(*texts), USUAL_SECONDS)
 
 
 def read_scene(table: object, read_start: Callable[[Mapping[str, Any]], StartingRun]) -> Scene:
@@ -181,7 +181,7 @@ def read_scene(table: object, read_start: Callable[[Mapping[str, Any]], Starting
     quiz = read_quiz(entries, _FIELDS)
     if "seconds" not in entries:
         words = values["title"], values["caption"], quiz.task
-        values["seconds"] = max(values.get("seconds", SECONDS.default), reading_seconds(*words))
+        values["seconds"] = max(values.get("seconds", USUAL_SECONDS), reading_seconds(*words))
     scene = Scene(**values, changes=given, start=start, quiz=quiz, shot=read_shot(entries))
     _check_together(scene)
     return scene

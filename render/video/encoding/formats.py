@@ -7,6 +7,8 @@ from typing import BinaryIO, Final
 
 import av
 import numpy as np
+from av.filter.context import FilterContext
+from av.filter.graph import Graph
 from av.video.reformatter import Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
@@ -102,7 +104,7 @@ class Gif:
         (context.width, context.height), context.pix_fmt = size, "pal8"
         self._time_base = Fraction(1, rate)
         # One palette for the whole clip lets each frame store only what changed.
-        graph = self._graph = av.filter.Graph()
+        graph = self._graph = Graph()
         swatches = av.VideoFrame.from_ndarray(_swatches(theme), format="rgb24")
         self._frames = self._source(size, "bgr0")
         colors = self._source((swatches.width, swatches.height), "rgb24")
@@ -128,7 +130,7 @@ class Gif:
             self._drain()
             self._container.mux(self._stream.encode(None))
 
-    def _source(self, size: Size, pixels: str) -> av.filter.context.FilterContext:
+    def _source(self, size: Size, pixels: str) -> FilterContext:
         return self._graph.add_buffer(
             width=size[0], height=size[1], format=av.VideoFormat(pixels), time_base=self._time_base
         )
