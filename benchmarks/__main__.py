@@ -13,7 +13,7 @@ PEERS = ("open_spiel", "jaxmarl", "lbforaging", "magent2", "mesa", "networkx")
 NEEDS_PEERS = ("engine", "environments", "learning", "crowds")
 NAMES = [*NEEDS_PEERS, "own_code", "window", "large_runs", "history", "video", "scaling"]
 NAMES += ["questions", "experiments", "team", "transfer", "maps", "coverage", "interfaces"]
-NAMES += ["networks", "lessons"]
+NAMES += ["networks", "crowd_history", "lessons"]
 
 
 def peer_python() -> str:

@@ -53,6 +53,14 @@ def _stepping(form: str, steps: int, also: str = "") -> Callable[[Case], None]:
     return play
 
 
+def _among_partners(case: Case) -> None:
+    environment = symbiolab.gym_env(case.scenario, partners=case.run, observations="local")
+    environment.reset(seed=0)
+    for _ in range(STEPS // 10):
+        if any(environment.step(0)[2:4]):
+            environment.reset()
+
+
 class Fixed(symbiolab.Policy):
     """Fixed agents read a flat observation, and give every action the same score."""
 
@@ -63,7 +71,7 @@ class Fixed(symbiolab.Policy):
 
 
 def _swap(case: Case) -> None:
-    case.run.swap("team").step()
+    case.run.swap("symbiotic").step()
 
 
 def _sweep(case: Case) -> None:
@@ -87,6 +95,10 @@ FEATURES = {
     f"{STEPS:,} single steps": Feature(_step_by_step, pettingzoo=_stepping("dict", STEPS)),
     f"{STEPS:,} flat observations": Feature(pettingzoo=_stepping("flat", STEPS)),
     f"{STEPS // 10:,} grid observations": Feature(pettingzoo=_stepping("grid", STEPS // 10)),
+    f"{STEPS // 10:,} local observations": Feature(pettingzoo=_stepping("local", STEPS // 10)),
+    f"{STEPS // 10:,} steps among partners": Feature(
+        lambda case: case.run.step(STEPS // 10), pettingzoo=_among_partners
+    ),
     f"{STEPS // 10:,} global states": Feature(pettingzoo=_stepping("dict", STEPS // 10, "state")),
     f"{STEPS // 10:,} steps of a policy": Feature(
         lambda case: Run(case.scenario, learner=Fixed).step(STEPS // 10)
@@ -95,7 +107,7 @@ FEATURES = {
     "go to the middle": Feature(
         lambda case: case.run.seek(case.run.steps // 2), _ASK + "--step {middle}"
     ),
-    "swap a learner": Feature(_swap, window="auto-train learner-4 step"),
+    "swap a learner": Feature(_swap, window="auto-train learner-3 step"),
     "fork": Feature(lambda case: case.run.fork(), window="fork"),
     "save": Feature(lambda case: case.run.save("again.symbio", force=True), window="save"),
     "replay": Feature(command="replay {saved}"),
@@ -113,6 +125,7 @@ FEATURES = {
         "habits",
     ),
     "tables": Feature(lambda case: case.run.tables("a"), _ASK + "--ask visits", "tables"),
+    "what swayed it": Feature(lambda case: case.run.sways("a"), _ASK + "--ask sways"),
     "the worst choice": Feature(
         lambda case: case.run.misjudgements("a"), _ASK + "--misjudged", "worst-choice"
     ),
@@ -156,5 +169,14 @@ FEATURES = {
     "evaluate": Feature(
         lambda case: symbiolab.evaluate(case.saved, on=case.scenario, jobs=1),
         "evaluate {saved} --on {scenario} --jobs 1",
+    ),
+    "evaluate on 10 maps": Feature(
+        lambda case: symbiolab.evaluate(case.saved, maps=10, episodes=10, jobs=1),
+        "evaluate {saved} --maps 10 --episodes 10 --jobs 1",
+    ),
+    "is it a dilemma?": Feature(
+        lambda case: symbiolab.dilemma(case.scenario, jobs=1),
+        "dilemma {scenario} --jobs 1",
+        "dilemma",
     ),
 }

@@ -21,16 +21,20 @@ from pathlib import Path
 from time import process_time
 from typing import NamedTuple
 
-from benchmarks.features import FEATURES, OPEN, Case, Feature
+from benchmarks.features import FEATURES, OPEN, Case, Feature, Fixed
 from benchmarks.window import looping
 from render.window.input.actions import perform
 from render.window.loop import Loop
+from sim.experiments.kept.runs import SWITCH
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.writing import scenario_text
-from symbiolab import Run
+from sim.support.errors import UserError
+from symbiolab import Run, gym_env, parallel_env
+from symbiolab.api.arguments import set_up
 
 MAIN = Path(__file__).parents[1] / "main.py"
 INTERFACES = ("window", "command", "Python", "PettingZoo")
+NETWORK = "network"  # An input with this in its name starts from the pretrained one.
 # A world, the episodes of its training, and what differs from its usual map.
 INPUTS: dict[str, tuple[str, int, dict[str, int]]] = {
     "small garbage": ("garbage", 2000, {}),
@@ -38,6 +42,9 @@ INPUTS: dict[str, tuple[str, int, dict[str, int]]] = {
     "large garbage": ("garbage", 2000, {"rows": 90, "columns": 120, "agents": 8, "trash": 700}),
     "large goals": ("goals", 200, {"rows": 70, "columns": 50, "agents": 7, "walls": 400}),
     "large commons": ("commons", 1000, {"rows": 40, "columns": 60, "agents": 8, "apples": 200}),
+    f"small {NETWORK}": ("garbage", 300, {"rows": 11, "columns": 13, "agents": 3}),
+    "commons crowd": ("commons", 100, {"population": 200}),
+    f"{NETWORK} crowd": ("garbage", 20, {"population": 100}),
 }
 _FELT_SECONDS = 0.1  # When times are compared, any shorter time is rounded up to this.
 _GAPS_SHOWN = 10
@@ -90,34 +97,37 @@ def _settle(loop: Loop) -> None:
             sys.exit("The window was closed.")
         if session.notices.current and session.notices.current.is_error:
             sys.exit(f"The window says: {session.notices.current.text}")
-        busy = any(
-            (session.player.job, session.questions.busy, session.player.training, app.exporter.busy)
-        )
+        busy = any((session.player.job, session.player.training, app.exporter.busy))
+        busy |= session.questions.busy or bool(session.dilemma.shown and app.runs.sampler.busy)
 
 
 def prepared(name: str, seed: int) -> Case:
     world, episodes, contents = INPUTS[name]
     scenario = random_scenario(world, seed, **contents).with_setting("episodes", episodes)
+    scenario = set_up(scenario, start_from="pretrained" if NETWORK in name else None)
     path, saved = Path("scenario.toml"), Path("trained.symbio")
     path.write_text(scenario_text(scenario), encoding="utf-8")
     run = Run(path).train().step(3)
     run.save(saved, force=True)
     case = Case(path, saved, run)
     # Compile now, so that no feature's time includes it.
-    run.fork().swap("team").step().was_it_right("a", replays=2)
-    next(each.pettingzoo for each in FEATURES.values() if each.pettingzoo)(case)
+    run.fork().swap("symbiotic").step().was_it_right("a", replays=2)
+    run.fork().was_it_right("a", replays=2)
+    Run(path, learner=Fixed).step()
+    gym_env(path, partners=run, observations="local").reset()
+    parallel_env(path, observations="local").reset()
     return case
 
 
 def timed(feature: Feature, case: Case) -> dict[str, float]:
     times = {}
+    for name, call in ("Python", feature.python), ("PettingZoo", feature.pettingzoo):
+        if call:
+            times[name] = processor_seconds(partial(call, case._replace(run=Run.open(case.saved))))
     if feature.window:
         times["window"] = window_seconds(feature, case)
     if feature.command:
         times["command"] = command_seconds(feature.command, case)
-    for name, call in ("Python", feature.python), ("PettingZoo", feature.pettingzoo):
-        if call:
-            times[name] = processor_seconds(partial(call, case._replace(run=Run.open(case.saved))))
     return times
 
 
@@ -132,7 +142,11 @@ def measure(name: str, seed: int, wanted: str) -> Iterator[Gap]:
     for title, feature in FEATURES.items():
         if not re.search(wanted, title):
             continue
-        times = timed(feature, case)
+        try:
+            times = timed(feature, case)
+        except UserError as refusal:  # A network has no tables, for example.
+            print(f"{title:<36}{refusal}")
+            continue
         cells = (f"{times[each]:.2f}" if each in times else "" for each in INTERFACES)
         print((f"{title:<36}" + "".join(map("{:>12}".format, cells))).rstrip(), flush=True)
         if feature.command:
@@ -149,6 +163,7 @@ def main() -> None:
     parser.add_argument("--input", default="", help=f"picks among {', '.join(INPUTS)}")
     parser.add_argument("--feature", default="", help="picks among the features, as in grep")
     options = parser.parse_args()
+    os.environ[SWITCH] = "0"  # Otherwise one interface would get its seeds from another.
     print(f"Maps of seed {options.seed}. Seconds of processor time.")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         names = (name for name in INPUTS if re.search(options.input, name))

@@ -60,7 +60,7 @@ class Films:
             self.keep(draft, run)
 
     def keep(self, draft: FilmDraft, run: Comparison) -> None:
-        """Keep a draft's edits safe. A tour has no run to hold them, so it is saved as a file."""
+        """Keep a draft's edits safe. A lesson has no run to hold them, so it is saved as a file."""
         self._waited = 0.0
         if not draft.run:
             if draft.edits and draft.kept != self._saved.get(draft, (None, ()))[1]:
