@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from render.session import Session
-from render.video.measures import RunFigure, measure
+from render.video.measures import RunFigure, in_words, measure
 from sim.experiments.analysis.statistics import difference
 from sim.support.errors import UserError, quoted, within
 
@@ -66,10 +66,12 @@ class RunCondition(NamedTuple):
         return any(map(all, results))
 
 
-def describe_figures(session: Session, *conditions: RunCondition) -> str:
-    """Return the figures that some conditions look at, as in "left.mean = 4.1"."""
+def describe_figures(
+    session: Session, *conditions: RunCondition, naming: Callable[[str], str] = in_words
+) -> str:
+    """Return the figures that some conditions look at, as in "your reward = 4"."""
     names = dict.fromkeys(name for each in conditions for name in each.names)
-    return ", ".join(f"{name} = {measure(session, name).text or '…'}" for name in names)
+    return ", ".join(f"{naming(each)} = {measure(session, each).text or '…'}" for each in names)
 
 
 def read_condition(given: object) -> RunCondition:

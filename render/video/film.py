@@ -28,7 +28,7 @@ from sim.inspection.wording import listed
 from sim.plugins.failures import result_or_error
 from sim.running import edits
 from sim.running.edits import Edit, MomentaryEdit, Steer, describe_edit, is_of_the_world
-from sim.running.outcomes import describe_figure, headline_of, latest_result
+from sim.running.outcomes import describe_figure, group_values, headline_of, latest_result
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.storage.saved_runs import OpenedComparison
@@ -50,6 +50,7 @@ _MOST_CLOSE_UPS = 3  # With more stages than this, only the last has one.
 _FASTEST_UP_CLOSE = 5  # steps a second
 _MOST_NAMED = 3  # changes in one caption
 _MOST_SEARCHED = 1000  # steps of a typical episode, for its last reward
+_SKEW = 0.3  # A median is named if it differs from the mean by this share.
 _WHOLE, _CUT = "Here is a typical one of those.", "This is how a typical one starts."
 
 
@@ -328,6 +329,7 @@ class _FilmPlanner:
             return ""
         world = self._run.simulation.world
         tally, unit = headline_of(world), look_of(type(world)).unit(world)
+        unit += " between them" * (unit == "reward" and world.agent_count > 1)
         before, self._before = self._before, [latest_result(e, episodes) for e in self._shown]
         count = min(episodes, len(self._run.simulation.state.recent))
         over = f"{unit} on average over this run's last {count:,} episodes"
@@ -338,7 +340,12 @@ class _FilmPlanner:
         change = ""
         if before and (was := describe_figure(tally, before[0])) != figures[0]:
             change = f", {'up' if self._before[0] > before[0] else 'down'} from {was}"
-        return f"{names[0]}: {figures[0]} {over}{change}."
+        # A few disasters can pull the mean far from the typical episode that is shown with it.
+        recent = self._run.simulation.state.recent_episodes(episodes)
+        mean, median = self._before[0], float(np.median(group_values(tally, recent)))
+        is_skewed = abs(mean - median) > _SKEW * max(abs(mean), abs(median))
+        middle = f" The median is {describe_figure(tally, median)}." * is_skewed
+        return f"{names[0]}: {figures[0]} {over}{change}.{middle}"
 
 
 def _replaces(edit: Edit, earlier: Edit) -> bool:

@@ -5,6 +5,7 @@ last part is needed. docs/reference/lessons.md lists them.
 """
 
 import math
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -34,6 +35,8 @@ from sim.worlds.contract.declarations import Tally
 
 NOW, MEAN, TIMES, FIRST = _PERIODS = "now", "mean", "times", "first"
 _PLAYERS = "you", "rival"
+_IN_WORDS = {"you": "your", "rival": "the learner's", NOW: "latest"}
+_IN_WORDS["unchanged"] = "episodes since the last change"
 _SHARE = Tally("share", "share", share=True)
 
 
@@ -63,6 +66,12 @@ def needs_a_game(name: str) -> bool:
 
 def counts_events(name: str) -> bool:
     return not {TIMES, FIRST}.isdisjoint(name.split(".")[:-1])
+
+
+def in_words(name: str) -> str:
+    """Return a name for a student to read: `b.mean.own_coins` is "B's mean own coins"."""
+    parts = (re.sub(r"^[a-z]$", lambda found: f"{found[0].upper()}'s", e) for e in name.split("."))
+    return " ".join(_IN_WORDS.get(each, each.replace("_", " ")) for each in parts)
 
 
 def measure(session: Session, name: str) -> RunFigure:

@@ -168,7 +168,7 @@ def _checking(session: Session, scene: Scene) -> Job[list[str]]:
     claims, card = scene.quiz.claims, session.slide.card
     truths = yield from _judging(session, claims)
     failures = [
-        f'claim "{claim.text}" fails: {describe_figures(session, claim)}.'
+        f'claim "{claim.text}" fails: {describe_figures(session, claim, naming=str)}.'
         for claim, holds in zip(claims, truths, strict=True)
         if not holds
     ]

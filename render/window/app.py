@@ -340,6 +340,7 @@ class App:
         self.dialog = self.editor = None
         if self.lesson.is_led:
             self._keep_answers()
+            self.lesson.sheet.name = self._sheet.name if self._sheet else ""
             self._sheet = self.lesson.sheet
 
     def _keep_answers(self) -> None:

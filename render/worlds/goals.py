@@ -11,6 +11,7 @@ from render.worlds.look import Figure, Look, Sensed, Sprite, Standing
 from sim.engine.grid import cell_at
 from sim.engine.layout import FULL_VIEW, NONE, Turn, view_of
 from sim.records.record import Records
+from sim.support.errors import counted
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import Thing
 from sim.worlds.goals.world import Goals, Walker
@@ -38,7 +39,9 @@ class GoalsLook(Look):
         done = list(compress(colors, agents["goal"] != NONE))
         flags = Counter([*done, *[theme.line] * (len(agents) - len(done))])
         words = f"{len(done)} of {len(agents)} {'has' if len(done) == 1 else 'have'} a goal"
-        if world.over and (len(done) == len(agents) or not world.terminated):
+        if len(agents) == 1:
+            words = f"{counted(world.episode_step, 'step')} {'to a goal' if done else 'so far'}"
+        elif world.over and (len(done) == len(agents) or not world.terminated):
             words = world.describe_episode()
         return Standing(
             words, [(Sprite(flag, (each,)), each, many) for each, many in flags.items()]

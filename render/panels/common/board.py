@@ -43,7 +43,7 @@ from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.mapless import has_map
 from sim.worlds.contract.maps import Position
 
-_ICON = 22
+_ICON, _WIDEST_HEAT_KEY = 22, 560
 
 
 class ShownBoard(NamedTuple):
@@ -229,6 +229,7 @@ def _draw_key(canvas: Canvas, box: Box, simulation: Simulation) -> None:
 
 def _draw_heat_key(canvas: Canvas, box: Box, heat: HeatMap, world: AnyWorld) -> None:
     theme = canvas.theme
+    box = Box.around(box.center, min(box.width, _WIDEST_HEAT_KEY), box.height)
     words, scale = box.inset(0, -3).rows(2)
     canvas.text(heat.meaning, words, SMALL, theme.muted, CENTER)
     if not np.isfinite(heat.heat).any():

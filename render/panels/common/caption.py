@@ -1,5 +1,7 @@
 """A clip has captions and title cards in place of the controls."""
 
+import re
+
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas
 from render.drawing.text import BOLD, SMALL, Style
@@ -8,6 +10,7 @@ from sim.running.simulation import Simulation
 
 _CAPTION, _SMALLEST_CAPTION = Style(20, BOLD), 10
 _MARGIN, _MARGIN_BELOW = 0.04, 12  # a share of the width, and layout units
+_SENTENCE_END = re.compile(r"(?<=[.?!:]) |(?<=[。？！])(?=\w)")
 
 
 def draw_caption(canvas: Canvas, box: Box, caption: str | None) -> Box:
@@ -24,12 +27,27 @@ def draw_caption(canvas: Canvas, box: Box, caption: str | None) -> Box:
     while height(style) > foot.height and style.size > _SMALLEST_CAPTION:
         style = style._replace(size=style.size - 1)
     width, lines = foot.width, len(canvas.wrap(caption, foot.width, style))
-    if lines > 1:  # Lines of about one length are easier to read than a long and a short one.
+    if lines == 2 and (halves := _between_sentences(canvas, caption, width, style)):
+        caption = halves
+    elif lines > 1:  # Lines of about one length are easier to read than a long and a short one.
         even = [width * (tenths / 10) for tenths in range(5, 11)]
         width = next(each for each in even if len(canvas.wrap(caption, each, style)) <= lines)
     area = Box.around(foot.center, width, min(height(style), foot.height))
     canvas.paragraph(caption, area, style, align=CENTER)
     return above
+
+
+def _between_sentences(canvas: Canvas, caption: str, width: float, style: Style) -> str:
+    """Return the caption as two lines that part where a sentence ends, or "" if none fit."""
+
+    def longest(halves: str) -> float:
+        return max(canvas.width_of(each, style) for each in halves.splitlines())
+
+    ends = () if "\n" in caption else _SENTENCE_END.finditer(caption)
+    best = min(
+        (f"{caption[: e.start()]}\n{caption[e.end() :]}" for e in ends), key=longest, default=""
+    )
+    return best if len(canvas.wrap(best, width, style)) == 2 else ""
 
 
 def draw_title_card(canvas: Canvas, title: str, caption: str) -> None:

@@ -33,7 +33,7 @@ class AnswerSheet:
     def __init__(self, storyboard: Storyboard) -> None:
         self._heading, self._title = storyboard.heading, storyboard.title
         self._quizzes = [scene.quiz for scene in storyboard.scenes]
-        self._name = self._notes = ""  # as the student typed them
+        self.name = self._notes = ""  # as the student typed them
         self._saved = ""  # the text that was last written
         # All of these go by the scene's number.
         self.latest: dict[int, int] = {}  # the option picked since the question was last asked
@@ -48,13 +48,14 @@ class AnswerSheet:
 
     def dialog(self, exporter: Exporter, run: Comparison) -> AnswersDialog:
         def keep(name: str, notes: str) -> None:
-            self._name, self._notes = name, notes
+            self.name, self._notes = name, notes
 
         save = partial(self.save, exporter, run)
-        return AnswersDialog(self._heading, self._marks(), (self._name, self._notes), keep, save)
+        return AnswersDialog(self._heading, self._marks(), (self.name, self._notes), keep, save)
 
     def save(self, exporter: Exporter, run: Comparison) -> None:
-        name = " ".join(re.findall(r"\w+", f"answers {self._title}"))
+        # A whole class hands these in, so the student's name keeps the files apart.
+        name = " ".join(re.findall(r"\w+", f"answers {self._title} {self.name}".replace("'", "")))
         path, self._saved = exporter.new_path(run, ".txt", name), self.to_text()
         exporter.save_later(path, partial(_write, self._saved))
 
@@ -101,7 +102,7 @@ class AnswerSheet:
         return found
 
     def to_text(self) -> str:
-        lines = [self._heading, f"Name: {self._name}", f"Date: {date.today().isoformat()}"]
+        lines = [self._heading, f"Name: {self.name}", f"Date: {date.today().isoformat()}"]
         asking = [at for at, quiz in enumerate(self._quizzes) if quiz.ask or quiz.task]
         for count, number in enumerate(asking, 1):
             quiz = self._quizzes[number]

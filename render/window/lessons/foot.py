@@ -8,9 +8,11 @@ from render.drawing.box import Box
 from render.drawing.canvas import LEFT, RIGHT, Canvas, Region
 from render.drawing.text import BODY, STRONG, Style
 from render.layouts.drawing import FOOT_LINE, presentation_unit
+from render.state.slide import ASKING
 from render.window.lessons.lesson import Lesson
 
 _PITCH, _LEAST_PITCH = 19, 7
+_PREDICT = "Predict with a number, or Space to skip"
 Link = tuple[str, str]  # some words, and the command that a click on them performs
 
 
@@ -45,7 +47,8 @@ def _links(lesson: Lesson, pointer_moved: bool) -> tuple[list[Link], list[Link]]
     scenes = [("Scenes", "scenes")] if pointer_moved and not lesson.explored else []
     if lesson.is_led:
         lefts = [("Esc explore this run yourself", "escape")]
-        rights = [("Space or Page Down go on", "next-scene")]
+        asks = lesson.scene.stage == ASKING
+        rights = [(_PREDICT if asks else "Space or Page Down go on", "next-scene")]
         if lesson.explored:
             lefts = [("Shift+Esc leave the lesson", "leave-lesson")]
             rights = [("Esc or Page Down back to the lesson", "next-scene")]

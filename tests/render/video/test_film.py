@@ -119,6 +119,16 @@ def test_a_caption_leaves_out_overridden_swaps_and_compares_no_two_maps():
     assert not re.search("Q-learning|Team|(up|down) from", said)
 
 
+def test_a_mean_that_is_far_from_the_typical_episode_comes_with_the_median():
+    scenario = load_scenario("goals").with_learners("q").with_setting("epsilon", 0)
+    run = Comparison(Timeline(Simulation(scenario)))
+    run.advance(100_000, 100)  # The first few episodes are long.
+    steps = run.simulation.state.recent_episodes().steps
+    assert steps.mean() > 2 * np.median(steps)
+    assert f"episodes. The median is {np.median(steps):.1f}. Here is" in " ".join(captions(run))
+    assert "median is" not in captions(lecture())[-1]
+
+
 def test_boards_with_unequal_numbers_of_episodes_say_so():
     scenario = load_scenario("goals")
     run = Comparison(Timeline(Simulation(scenario)))

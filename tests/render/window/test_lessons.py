@@ -90,6 +90,7 @@ def test_esc_explores_a_copy_with_the_whole_window_and_the_lesson_resumes(taking
 def test_a_student_predicts_does_a_task_and_saves_the_answers(taking):
     window = taking()
     window.press("Space")
+    assert "Predict with a number" in window.text
     window.click("Not far")
     window.press("Space")
     assert "Not this time." in window.text
@@ -97,21 +98,23 @@ def test_a_student_predicts_does_a_task_and_saves_the_answers(taking):
     window.press("PageUp", "2", "Space")  # Too late to count.
     window.press("Space", "Space", "Space", "1")
     window.wait(0.3)
-    assert "Not yet: selfish.share = 0%." in window.text
+    assert "Not yet: selfish share = 0%." in window.text
     window.press("M", "PageDown")
-    assert "Done: selfish.share = 100%." in window.text
+    assert "Done: selfish share = 100%." in window.text
     window.press("Space")
     window.type("<b>ann</b> {steps}")
     window.press("Tab")
     window.type("=1+1")
     window.press("Enter")
-    text = (window.folder / "answers-Near-and-far-001.txt").read_text(encoding="utf-8")
+    text = (window.folder / "answers-Near-and-far-b-ann-b-steps-001.txt").read_text("utf-8")
     lines = [each.strip() for each in text.splitlines()]
     assert {"Name: <b>ann</b> {steps}", "Notes: =1+1", "My prediction: Not far"} < {*lines}
-    assert {"Measured: steps = 7", "Done: selfish.share = 100%."} < {*lines}
+    assert {"Measured: steps = 7", "Done: selfish share = 100%."} < {*lines}
     assert re.search("Changes: .*selfish", text)
     window.press("Shift+Esc")
     assert "not saved" not in window.text
+    window.app.open_lesson(window.folder.parent / "lesson.toml")
+    assert "Name: <b>ann</b>" in window.app.lesson.sheet.to_text()
 
 
 def test_answers_can_be_saved_after_leaving(taking):
@@ -184,7 +187,7 @@ def test_a_game_is_judged_against_the_learner(taking):
     window.wait(12)
     game = window.session.steering.game
     window.press("Esc")
-    assert f"Done: you.result = {game.yours.group:,.0f}" in window.text
+    assert f"Done: your result = {game.yours.group:,.0f}, the learner's result = " in window.text
 
 
 def test_runs_that_do_not_fit_in_memory_are_made_again(taking, monkeypatch):
