@@ -30,6 +30,7 @@ _NODES: dict[type[ast.AST], str] = {
     ast.Import: "an import: move it to the top of the file",
     ast.ImportFrom: "an import: move it to the top of the file",
 }
+_GLOBAL_LIST = "a global list: make it a NumPy array, or a tuple with no list inside"
 _OTHERWISE = (
     "if that is no slip, keep to numbers, tuples, lists, NumPy arrays and math, make a global list "
     "a tuple, and give each variable one type. Or move that part into an @numba.njit function"
@@ -44,6 +45,8 @@ def slow_code_notice(name: str, code: type, obstacle: Obstacle) -> str:
         lines.setdefault((file, advice), []).append(line)
     if not any((file, line) == (obstacle.file, obstacle.line) for file, line, _ in known):
         advice = f"what cannot be compiled ({obstacle.cause}): {_OTHERWISE}"
+        if "a constant list" in obstacle.cause:
+            advice = _GLOBAL_LIST
         lines = {(obstacle.file, advice): [obstacle.line], **lines}
     places = (
         f"{Path(file).name}, line {', '.join(map(str, found[:_MOST_LINES]))}: it uses {advice}."

@@ -93,7 +93,9 @@ def located(
             f"Make room for {MAX_AGENTS}, or keep one entry for each party."
         )
     cause = f"{where}: {cause}" if where else cause
-    failure = LearnerError(f"{name} failed: {cause}", "".join(report.format()))
+    is_only_ours = isinstance(error, UserError) and not theirs  # It would look like our crash.
+    lines = () if is_only_ours else report.format()
+    failure = LearnerError(f"{name} failed: {cause}", "".join(lines))
     failure.__cause__ = error
     return failure
 

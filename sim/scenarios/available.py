@@ -1,17 +1,19 @@
 """The classes and settings that a scenario can name: the built-in ones, and then the user's."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sim.learners.contract.building import learner_settings
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
-from sim.plugins.loading import names_code
 from sim.plugins.plugin import AnyPlugin, LearnerPlugin, StrategyPlugin, WorldPlugin
 from sim.strategies.base import adapts, strategy_settings
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import Setting
 from sim.worlds.contract.building import world_settings
+
+_PLAYERS = "learner", "strategy"
 
 
 class Available:
@@ -74,16 +76,26 @@ class Available:
     def strategies_by_setting(self) -> dict[str, list[str]]:
         return self._by_setting("strategy")
 
-    def find_learner(self, name: object) -> LearnerPlugin:
-        if names_code(name):
-            raise UserError(f"{quoted(name)} is code, which only --learner or Python can load.")
-        return self.learners[known_name("learner", name, self.learners)]
+    def known_setting(self, name: object, others: Iterable[str] = ()) -> str:
+        """Return the name of the setting, or the one of `others`, that is meant. Or else raise."""
+        names, found = dict.fromkeys([*others, *self.catalog]), ""
+        with suppress(UserError):
+            found = known_name("setting", name, [*names, *self.setting_names, *_PLAYERS])
+        if found in names:
+            return found
+        if found in _PLAYERS:
+            raise UserError(f"{found} is not a setting. Give it on its own, as --{found}.")
+        if found:
+            raise UserError(f"the {self.world_name} world has no {found}. Remove it.")
+        words = str(name).replace("_", " ")  # A phrase, such as "learning rate", may describe one.
+        for each in self.catalog.values():
+            if " " in words.strip() and words in each.help:
+                raise UserError(f"unknown setting {quoted(name)}. Did you mean {each.name!r}?")
+        return known_name("setting", name, names)
 
     def find_setting(self, name: object, *, of_agent: bool = False) -> Setting:
         """Return the setting called `name`. With `of_agent`, raise if it is one of the world's."""
-        found = known_name("setting", name, self.setting_names)
-        if found not in self.catalog:
-            raise UserError(f"the {self.world_name} world has no {found}. Remove it.")
+        found = self.known_setting(name)
         if of_agent and found in self.world_settings:
             raise UserError(f"{found} holds for all agents. Set it without naming one.")
         return self.catalog[found]

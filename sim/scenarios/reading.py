@@ -54,6 +54,8 @@ def load_scenario(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> Scena
     if is_file or path.suffix or len(path.parts) > 1:
         with within(source):
             return read_scenario(read_toml(path), path.stem, loaded)
+    if source == PRETRAINED:
+        raise UserError(f"{source} is not a scenario. Name one, as in {known[0]} --from {source}.")
     name = known_name("scenario", str(source), known)
     if name in WORLDS:
         return default_scenario(WORLDS[name], loaded)

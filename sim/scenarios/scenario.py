@@ -14,7 +14,7 @@ from sim.plugins.crowds import check_for_crowd
 from sim.plugins.failures import running_code_of
 from sim.plugins.loading import names_code
 from sim.plugins.mixes import one_each
-from sim.plugins.plugin import AnyPlugin
+from sim.plugins.plugin import AnyPlugin, LearnerPlugin
 from sim.scenarios.agent_tables import agent_tables
 from sim.scenarios.available import Available
 from sim.strategies.weights import (
@@ -314,6 +314,16 @@ class Scenario(Available):
             scenario = replace(scenario, loaded=(*scenario.loaded, plugin))
         scenario._check_settings()
         return scenario
+
+    def find_learner(self, name: object) -> LearnerPlugin:
+        if names_code(name):
+            raise UserError(f"{quoted(name)} is code, which only --learner or Python can load.")
+        if name == PRETRAINED and name not in self.learners:
+            raise UserError(
+                f"{PRETRAINED} is not a learner, but a run to start from. "
+                f"Use --from '{PRETRAINED}', or write start_from in place of learner."
+            )
+        return self.learners[known_name("learner", name, [*self.learners, "FILE.py:Class"])]
 
     def with_learners(self, names: str) -> "Scenario":
         """Take names with commas between, as `one_each` reads them. This loads no code."""

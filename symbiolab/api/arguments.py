@@ -237,7 +237,7 @@ def trained(run: RunLike, loaded: Iterable[AnyPlugin], world: str) -> tuple[Simu
         return run._simulation, ""
     if Path(run).suffix.lower() != RUN_SUFFIX:
         near = get_close_matches(str(run).casefold(), [PRETRAINED], cutoff=0.75)
-        hint = f" Did you mean {PRETRAINED!r}?" if near else ""
+        hint = f" Did you mean {PRETRAINED!r}?" if near else f" Or give {PRETRAINED!r}."
         raise UserError(f"{run}: this must be a saved run, whose name ends in {RUN_SUFFIX}.{hint}")
     return open_run(Path(run), loaded, check=False).timeline.simulation, str(run)
 

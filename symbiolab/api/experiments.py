@@ -16,7 +16,7 @@ from sim.experiments.design.conditions import (
     DEFAULT_SEEDS,
     seed_range,
 )
-from sim.experiments.design.factors import Factor, is_scenario
+from sim.experiments.design.factors import Factor
 from sim.experiments.execution.runner import Listener, RunOptions, execute
 from sim.experiments.kinds.dilemma import DilemmaPlan
 from sim.experiments.kinds.evaluation import Evaluation
@@ -72,7 +72,7 @@ def sweep(
     """Train every combination of the varied values, on the same seeds.
 
     `vary` maps a setting, "learner", "strategy", a weight or "scenario" to a list, range or array.
-    So does "population", or a count in a mix, such as "count_mutualist".
+    So does "start_from", "population", or a count in a mix, such as "count_mutualist".
     "b.alpha" is agent b's alone, and "epsilon@500" applies after episode 500. `changes` holds such
     changes that every run makes. `out`, `jobs`, `cluster`, `max_hours` and `force` are as for the
     command, and the rest as for `Run`.
@@ -85,11 +85,10 @@ def sweep(
         code = arguments.code_in(world=world) + classes_among(varied) + classes_among(timed)
         given = _with_episodes(settings, episodes)
 
-        def build(source: ScenarioLike) -> Scenario:
-            return arguments.set_up(source, learner, strategy, given, start_from, code, population)
+        def build(source: ScenarioLike, start: Starts | None) -> Scenario:
+            return arguments.set_up(source, learner, strategy, given, start, code, population)
 
-        sources = [values for name, values in varied.items() if is_scenario(name)]
-        built = scenarios_to_sweep(scenario, sources, build, NOTICES.warning)
+        built = scenarios_to_sweep(scenario, start_from, [*varied.items()], build, NOTICES.warning)
         first = next(iter(built.values()))
         requests, later = factor_requests(varied, first), factor_requests(timed, first)
         fixed = factor_requests({name: [value] for name, value in given.items()}, first)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.experiments.design.factors import FactorRequest, is_scenario, kind_of_code
+from sim.experiments.design.factors import FactorRequest, kind_of_code, origin_named
 from sim.plugins.plugin import AnyPlugin
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import matrix_text
@@ -16,7 +16,7 @@ from symbiolab.api import arguments
 
 def varied_values(name: object, given: Any) -> list[Any]:
     """Return the values that are given for one name in `vary`, as a list."""
-    if isinstance(given, str) and not is_scenario(str(name)):
+    if isinstance(given, str) and not origin_named(str(name)):
         return [given]  # It may be a range, such as "0..1:0.25".
     if isinstance(given, str | Mapping) or not np.iterable(given) or not (values := list(given)):
         raise UserError(f"vary: {name} needs a list of values, not {quoted(given)}.")
@@ -27,8 +27,8 @@ def classes_among(factors: Mapping[str, list[Any]]) -> list[AnyPlugin]:
     """Load each learner or strategy that is given as a class."""
     code = []
     for name, values in factors.items():
-        for value in values:
-            if (isinstance(value, type) and not is_scenario(name)) or _may_be_mix(name, value):
+        for value in () if origin_named(name) else values:
+            if isinstance(value, type) or _may_be_mix(name, value):
                 with within(name):
                     code += arguments.listed(kind_of_code(name), value)[1]
     return code
@@ -39,10 +39,10 @@ def _may_be_mix(name: str, given: object) -> bool:
 
 
 def factor_requests(factors: Mapping[str, list[Any]], scenario: Scenario) -> list[FactorRequest]:
-    """Return a request for each name. Scenarios are left out, as they are built separately."""
+    """Return a request for each name. Origins have no values, as they are built separately."""
     return [
         FactorRequest(name, ())
-        if is_scenario(name)
+        if origin_named(name)
         else FactorRequest(name, tuple(plain_value(name, each, scenario) for each in values))
         for name, values in factors.items()
     ]

@@ -17,7 +17,7 @@ from sim.experiments.design.conditions import (
     DEFAULT_SEEDS,
     seed_range,
 )
-from sim.experiments.design.factors import Factor, is_scenario
+from sim.experiments.design.factors import Factor
 from sim.experiments.report.contents import ExperimentPlan, Section
 from sim.plugins.loading import load_listed
 from sim.scenarios.scenario import Scenario
@@ -106,7 +106,7 @@ def sweep(
     vary: list[str] = option(
         "NAME=V1,V2",
         "A setting, learner, strategy, or a weight: own, others or weight_b; or scenario, "
-        "population, or a count in a mix, such as count_mutualist. "
+        "start_from, population, or a count in a mix, such as count_mutualist. "
         "b.NAME is agent b's alone, NAME@500 applies after episode 500, and 0..1:0.25 is a "
         "range. Repeat it to vary more.",
         default=...,
@@ -126,13 +126,14 @@ def sweep(
 
     inputs: list[Factor] = []
 
-    def build(name: str) -> Scenario:
-        scenario, inputs[:] = options.scenario_and_inputs(name, _with_episodes(given, episodes))
+    def build(name: str, start: str | list[str] | None) -> Scenario:
+        set_up = given._replace(starts=[start] if isinstance(start, str) else start)
+        scenario, inputs[:] = options.scenario_and_inputs(name, _with_episodes(set_up, episodes))
         return scenario
 
     varied = options.factor_requests(vary)
-    sources = [list(map(str, each.values or [""])) for each in varied if is_scenario(each.name)]
-    scenarios = scenarios_to_sweep(source, sources, build, warn)
+    listed = [(name, text.split(",")) for name, _, text in (each.partition("=") for each in vary)]
+    scenarios = scenarios_to_sweep(source, given.starts or None, listed, build, warn)
     chosen = seed_range(given.seed or 0, seeds)
     _run(
         Sweep(scenarios, varied, chosen, measure, inputs, options.factor_requests(change)),

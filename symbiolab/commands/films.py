@@ -54,6 +54,7 @@ def record(
     pixels = graphics.parse_size(size or _USUAL_SIZE, _SMALLEST)
     if film and (from_step, steps, speed) != (None, None, None):
         raise UserError("--film takes the whole run. Leave out --from-step, --steps and --speed.")
+    versus, rivals = graphics.load_versus(versus)
     if is_storyboard(source):
         stretch = {"--from-step": from_step, "--steps": steps, "--speed": speed}
         others = {"--train": train or None, **stretch, "--versus": versus or None}
@@ -65,7 +66,7 @@ def record(
         film = False  # it is one already
         session, scenes = storyboard.new_session(), list(storyboard.scenes)
     else:
-        run, notice = options.comparison_from(source, given)
+        run, notice = options.comparison_from(source, given, rivals)
         notify(notice)
         if steps is None:
             steps = _USUAL_STEPS if ending in (*FRAME_RATES, ".png") else 0
@@ -123,7 +124,8 @@ def storyboard(
     if output.suffix.lower() != ".toml":
         raise UserError(f"{output}: a storyboard is a TOML file. End its name with .toml.")
     theme = known_name("theme", theme or DEFAULT_THEME.name, THEMES)
-    run, notice = options.comparison_from(source, given)
+    versus, rivals = graphics.load_versus(versus)
+    run, notice = options.comparison_from(source, given, rivals)
     notify(notice)
     is_new = bool(train or versus) or not options.is_saved_run(source)
     saved = output.with_suffix(RUN_SUFFIX) if is_new else Path(source)

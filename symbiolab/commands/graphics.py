@@ -5,6 +5,8 @@ from importlib import metadata
 from typing import TYPE_CHECKING
 
 from render.video.encoding.sizes import LARGEST, at_most_4k
+from sim.plugins.loading import load_listed
+from sim.plugins.plugin import AnyPlugin
 from sim.support.errors import UserError, quoted, within
 from symbiolab.commands.options import SetUp, load_code, option
 
@@ -19,6 +21,7 @@ VERSUS = option(
     "Add a board with another learner, strategy or setting, up to three times. "
     "Put commas between several changes to one board.",
 )
+_PLAYER = re.compile(r"\b(learner|strategy)\s*=([^,]*)", re.IGNORECASE)
 
 
 def require_pygame_ce() -> None:
@@ -72,8 +75,21 @@ def new_run_options(given: SetUp) -> dict[str, object]:
     }
 
 
-def add_boards(session: "Session", versus: list[str] | None) -> None:
+def load_versus(versus: list[str] | None) -> tuple[list[str], list[AnyPlugin]]:
+    """Load each FILE.py:Class in --versus, and return the options with the classes' names."""
+    loaded: list[AnyPlugin] = []
+
+    def bare(found: re.Match[str]) -> str:
+        name, code = load_listed(found[1].lower(), found[2])
+        loaded.extend(code)
+        return f"{found[1]}={name}"
+
+    with within("--versus"):
+        return [_PLAYER.sub(bare, each) for each in versus or ()], loaded
+
+
+def add_boards(session: "Session", versus: list[str]) -> None:
     from render.video import scenes
 
     with within("--versus"):
-        scenes.add_boards(session, versus or ())
+        scenes.add_boards(session, versus)

@@ -4,7 +4,7 @@ A command declares an option as the default of a parameter. If that default is a
 options, such as `SET_UP`, the command takes all of them, and gets their values in one such tuple.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from inspect import Signature, signature
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -144,6 +144,12 @@ def scenario_and_inputs(source: str, given: SetUp) -> tuple[Scenario, list[Facto
         scenario = with_starts(scenario, map(_split_start, starts or ()))
     if learner is not None:
         with within("--learner"):
+            if len(scenario.agents) == 1 and "," in learner and "=" not in learner:
+                raise UserError(
+                    f"a list has a learner for each agent, and {scenario.name} has one agent. "
+                    f"To compare them, use sweep with --vary learner={given.learner}, "
+                    "or the window with --versus."
+                )
             scenario = with_learners(scenario, learner, has_starts=bool(starts))
     if strategy is not None:
         with within("--strategy"):
@@ -174,10 +180,13 @@ def timeline_from(source: str, given: SetUp) -> Timeline:
     return timeline
 
 
-def comparison_from(source: str, given: SetUp) -> OpenedComparison:
-    """Return every board of a saved run, or a new run of a scenario."""
+def comparison_from(source: str, given: SetUp, spare: Sequence[AnyPlugin] = ()) -> OpenedComparison:
+    """Return every board of a saved run, or a new run of a scenario.
+
+    `spare` is the user's code that other boards are to have.
+    """
     if not is_saved_run(source):
-        simulation = Simulation(scenario_from(source, given), given.seed or 0)
+        simulation = Simulation(scenario_from(source, given).with_loaded(spare), given.seed or 0)
         return OpenedComparison(Comparison(Timeline(simulation)), "")
     if given.population is not None:
         raise UserError(f"{source}: a saved run has its own agents. Leave out --population.")
@@ -189,14 +198,18 @@ def comparison_from(source: str, given: SetUp) -> OpenedComparison:
             f"{source}: a saved run has its own seed, learners and settings. "
             "Leave out --seed, --strategy and --set."
         )
-    return saved_run_from(Path(source), given)
+    return saved_run_from(Path(source), given, spare)
 
 
-def saved_run_from(path: Path, given: SetUp, *, check: bool = True) -> OpenedComparison:
+def saved_run_from(
+    path: Path, given: SetUp, spare: Sequence[AnyPlugin] = (), *, check: bool = True
+) -> OpenedComparison:
     """Open a saved run. Here the options only supply the code that the run was made with."""
     _, loaded = load_code(given)
-    opened = open_comparison(path, loaded, check=check)
+    opened = open_comparison(path, [*loaded, *spare], check=check)
     used = opened.comparison.simulation.scenario.loaded
+    if new := [each.name for each in spare if each not in used]:
+        raise UserError(f"{path} began without {new[0]}. To compare with it, give a scenario.")
     for kind, plural in zip(KINDS, ("world", "learners", "strategies"), strict=True):
         code = [each for each in loaded if each.kind == kind]
         supplies_its_code = code and all(each in used for each in code)

@@ -60,6 +60,7 @@ def window(
             raise UserError(f"{screenshot}: a screenshot is a PNG. End its name with .png.")
         check_output(screenshot, force)
     worlds = load_listed("world", given.world or "")[1]
+    versus, rivals = graphics.load_versus(versus)
     drawing, storyboard = read_drawing(Path(source), worlds), None
     if is_storyboard(source):
         refused = {"--train": train or None, **graphics.new_run_options(given)}
@@ -68,7 +69,7 @@ def window(
         theme = theme or storyboard.theme
     else:
         scenario = drawing.world.argument if drawing else source
-        run, notice = options.comparison_from(scenario, given)
+        run, notice = options.comparison_from(scenario, given, rivals)
     state = user_state_path("symbiolab", appauthor=False)
     preferences = Preferences.load(state)
     saved = (folder or user_documents_path() / "symbiolab").absolute()

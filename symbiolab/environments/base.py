@@ -153,6 +153,8 @@ def refuse_misspelt(
     for name in names:
         if name == "seed":
             raise UserError(f"{called.__name__} takes no seed. Give it to reset(seed=…).")
+        if name == "strategy":
+            raise UserError(f"{called.__name__} takes no strategy. Wrap it in with_strategy.")
         nearest = get_close_matches(name, [*own, *scenario.catalog], 1, 0.7)
         if nearest and nearest[0] not in scenario.catalog:
             raise UserError(f"unknown argument {name!r}. Did you mean {nearest[0]!r}?")

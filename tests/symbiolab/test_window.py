@@ -16,6 +16,7 @@ from render.window.loop import Loop
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.storage.saved_runs import open_comparison, open_run
+from symbiolab import Run
 from tests.helpers import ROOT, command, example, process
 
 
@@ -178,3 +179,13 @@ def test_plain_pygame_gets_the_repair_command(capsys, monkeypatch):
 def test_a_mistake_is_named_before_the_window_opens(capsys, arguments, cause):
     result = command(capsys, *arguments)
     assert (result.status, cause in result.err) == (2, True), result.err
+
+
+def test_versus_loads_a_learner_of_the_users(tmp_path, capsys):
+    world, sarsa = example("CliffWalking"), example("Sarsa")
+    versus = "--versus", f"learner={sarsa},epsilon=0.2"
+    options = "--train", 3, "--frames", 1, "--folder", tmp_path, "--json"
+    boards = command(capsys, world, *versus, *options).json["boards"]
+    assert boards[1]["steps"] == Run(world, learner=sarsa, settings={"epsilon": 0.2}).train(3).steps
+    Run(world).save(saved := tmp_path / "q.symbio")
+    assert "began without Sarsa" in command(capsys, saved, "--world", world, *versus).err

@@ -133,7 +133,8 @@ class Fixed(Kind):
         return id(self.value)
 
     def __str__(self) -> str:
-        return str(getattr(self.value, "__name__", "None" if self.value is None else "a constant"))
+        usual = "None" if self.value is None else f"a constant {type(self.value).__name__}"
+        return str(getattr(self.value, "__name__", usual))
 
 
 @dataclass(frozen=True)

@@ -23,12 +23,13 @@ from sim.plugins.loading import load_listed, names_code
 from sim.plugins.mixes import split_count
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import WEIGHT, matrix_text, split_start, starting_stance
-from sim.support.errors import UserError, known_name, quoted, within
+from sim.support.errors import UserError, quoted, within
 from sim.support.settings import Setting, Value
 from sim.worlds.contract.population import POPULATION
 
 Slot = tuple[int, str]  # an agent, and "learner" or the name of one of its weights or settings
-SCENARIO = "scenario"  # the name of the factor that replaces the whole scenario
+# These factors do not edit a scenario. They are origins: another is built for each of their values.
+SCENARIO, START_FROM = ORIGINS = "scenario", "start_from"
 _AFTER = Setting("the episode after @", "", 1, 1, 10**9)
 
 
@@ -56,7 +57,7 @@ class Factor(NamedTuple):
     """A factor that has been checked against a scenario."""
 
     agent: int | None  # None means all agents.
-    target: str  # "learner", "strategy", "scenario", or the name of a count, a weight or a setting
+    target: str  # "learner", "strategy", an origin, or the name of a count, a weight or a setting
     values: tuple[Value, ...]
     after: int = 0  # how many episodes end before it applies
 
@@ -73,9 +74,7 @@ class Factor(NamedTuple):
         targets = _targets(scenario)
         # The many counts would crowd a message's list of names.
         offered = (each for each in targets if "count" in name.lower() or "count_" not in each)
-        target = known_name("setting", name, dict.fromkeys([*offered, *scenario.setting_names]))
-        if target not in targets:
-            scenario.find_setting(target)  # This raises, as the setting is another world's.
+        target = scenario.known_setting(name, offered)
         if target in counts.targets(scenario) and (after or agent is not None):
             raise UserError(f"{target} holds for all agents and the whole run. Write it alone.")
         factor = cls(agent, target, (), after)
@@ -91,7 +90,7 @@ class Factor(NamedTuple):
     @property
     def applies_at_start(self) -> bool:
         """Return whether it changes a scenario before the run starts."""
-        return not self.after and self.target != SCENARIO
+        return not self.after and self.target not in ORIGINS
 
     def apply(self, scenario: Scenario, value: Value, agents: Sequence[int] = ()) -> Scenario:
         """Return the scenario with this factor set to `value`, for its own agents or for these."""
@@ -215,9 +214,10 @@ def read_factors(
     return scenario, factors
 
 
-def is_scenario(name: str) -> bool:
-    """Return whether a factor's name says that whole scenarios are varied."""
-    return name.strip().lower() == SCENARIO
+def origin_named(name: str) -> str:
+    """Return the one of `ORIGINS` that a factor's name stands for, or "" if it is neither."""
+    name = name.strip().lower().replace("-", "_")
+    return START_FROM if name == "from" else name if name in ORIGINS else ""
 
 
 def strategy_text(scenario: Scenario, agent: int) -> str:

@@ -17,7 +17,7 @@ from sim.experiments.design.conditions import (
     weight_names,
 )
 from sim.experiments.design.counts import counts_a_strategy
-from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciding_factors
+from sim.experiments.design.factors import ORIGINS, Factor, Slot, deciding_factors
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import Stance
 from sim.support.settings import Value
@@ -38,9 +38,9 @@ def condition_labels(
             slot: factor for agent in range(len(base.agents)) for slot in _weight_slots(agent)
         }
     slots = [slot_values(scenario) for scenario in scenarios]
-    # Settings are compared only among the conditions that start from the same scenario.
-    place = next((at for at, each in enumerate(factors) if each.target == SCENARIO), None)
-    origins = [None if place is None else each[place] for each in combinations]
+    # Settings are compared only among the conditions that have the same origin.
+    places = [at for at, each in enumerate(factors) if each.target in ORIGINS]
+    origins = [tuple(each[at] for at in places) for each in combinations]
     differing = differing_slots(origins, slots)
     # A scenario's name stands for its settings, but must not hide a learner or a strategy.
     players = [_players_of_scenario(values, varied) for values in slots]
@@ -49,7 +49,7 @@ def condition_labels(
     }
 
     def label(number: int, factor: Factor, value: Value) -> str:
-        if factor.target == SCENARIO:
+        if places and factor is factors[places[-1]]:
             extra = {name: each for name, each in players[number].items() if name in players_differ}
         else:
             brought = {

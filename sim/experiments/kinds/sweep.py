@@ -4,8 +4,9 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from sim.experiments.analysis.measures import main_measure, shared_measures
 from sim.experiments.analysis.results import ResultSet
@@ -14,7 +15,7 @@ from sim.experiments.design import conditions as design
 from sim.experiments.design import factors
 from sim.experiments.design.changes import read_changes, schedule_of, unused_setting_notices
 from sim.experiments.design.conditions import Condition, Experiment, Schedule, check_size
-from sim.experiments.design.factors import SCENARIO, Factor, FactorRequest, is_scenario
+from sim.experiments.design.factors import SCENARIO, START_FROM, Factor, FactorRequest, origin_named
 from sim.experiments.design.labels import add_changes, condition_labels
 from sim.experiments.report.contents import ExperimentPlan, Part, Report, ResultTable, Section
 from sim.experiments.report.crowds import group_sections
@@ -26,8 +27,9 @@ from sim.support.errors import UserError, known_name, within
 from sim.support.settings import Value
 from sim.worlds.contract.declarations import Measure
 
-Source = TypeVar("Source")
+Origin = tuple[str, ...]  # the label of the scenario and of the start, as far as they are varied
 
+_NO_START = "none"
 _MOST_SET_UPS_NAMED = 4
 _BAR_WIDTH = 16
 
@@ -35,7 +37,7 @@ _BAR_WIDTH = 16
 class Sweep(ExperimentPlan):
     def __init__(
         self,
-        scenarios: Mapping[str, Scenario],
+        scenarios: Mapping[Origin, Scenario],
         varied: Sequence[FactorRequest],
         seeds: range,
         measure: str | None = None,
@@ -98,20 +100,21 @@ class Sweep(ExperimentPlan):
 
     def _read_factors(
         self,
-        scenarios: Mapping[str, Scenario],
+        scenarios: Mapping[Origin, Scenario],
         varied: Sequence[FactorRequest],
         changes: Sequence[FactorRequest],
     ) -> None:
         """Check the requests against every scenario, and give each the code that they name."""
-        self._bases: dict[str, Scenario] = {}
-        requests = [each for each in varied if not is_scenario(each.name)]
-        for label, base in scenarios.items():
-            with within(label) if label else nullcontext():
+        self._bases: dict[Origin, Scenario] = {}
+        requests = [each for each in varied if not origin_named(each.name)]
+        for origin, base in scenarios.items():
+            with within(", ".join(origin)) if origin else nullcontext():
                 base, self._changes = read_changes(changes, base)
-                self._bases[label], self.factors = factors.read_factors("--vary", requests, base)
+                self._bases[origin], self.factors = factors.read_factors("--vary", requests, base)
+        labels = zip(*scenarios, strict=True)
         for place, request in enumerate(varied):
-            if is_scenario(request.name):
-                self.factors.insert(place, Factor(None, SCENARIO, tuple(scenarios)))
+            if name := origin_named(request.name):
+                self.factors.insert(place, Factor(None, name, tuple(dict.fromkeys(next(labels)))))
         if twice := {each.name for each in self.factors} & {each.name for each in self._changes}:
             raise UserError(f"{twice.pop()} is both varied and given. Leave it out of --change.")
 
@@ -119,13 +122,16 @@ class Sweep(ExperimentPlan):
         """Return the scenario and the schedule for one value of each factor."""
         pairs = zip(self.factors, values, strict=True)
         chosen = [factor._replace(values=(value,)) for factor, value in pairs]
-        label = next((str(each.values[0]) for each in chosen if each.target == SCENARIO), "")
-        scenario = self._bases[label]
+        origin = tuple(str(each.values[0]) for each in chosen if origin_named(each.target))
+        scenario = self._bases[origin]
         # An agent's own value is applied again, as a factor for all agents would wipe it out.
         at_start = [each for each in self._given if each.agent is not None]
         at_start += [each for each in chosen if each.applies_at_start]
         for factor in factors.in_order(at_start, scenario):
             scenario = factor.apply(scenario, factor.values[0])
+        is_start_varied = any(each.target == START_FROM for each in chosen)
+        if is_start_varied and self._bases[origin].starts and not scenario.starts:
+            raise UserError("a run to start from brings its own learner. Vary only one of the two.")
         later = [*self._changes, *(each for each in chosen if each.after)]
         schedule = schedule_of(later, scenario)
         return design.without_unused_code(scenario, schedule), schedule
@@ -140,33 +146,60 @@ class Sweep(ExperimentPlan):
 
 
 def scenarios_to_sweep(
-    source: Source | None,
-    varied: Sequence[Sequence[Source]],
-    build: Callable[[Source], Scenario],
+    source: object,
+    start: object,
+    varied: Sequence[tuple[str, Sequence[Any]]],
+    build: Callable[[Any, Any], Scenario],
     warn: Callable[[str], object],
-) -> dict[str, Scenario]:
-    """Return the scenarios of a sweep by their labels. A scenario that is not varied has no label.
+) -> dict[Origin, Scenario]:
+    """Return the scenarios of a sweep, which `build` makes from a source and a run to start from.
 
-    `varied` has the values of each factor that is called "scenario". There may be one at most.
+    `varied` has each factor's name and values. Of those, only the origins are read here.
     """
-    if not varied:
-        if source is None:
-            raise UserError("name a scenario, or vary it, as in --vary scenario=garbage,shift.")
-        return {"": build(source)}
-    if len(varied) > 1:
-        raise UserError("scenario is varied twice. List its values once.")
-    check_size(len(sources := varied[0]))
+    origins: dict[str, Sequence[Any]] = {}
+    for name, values in ((origin_named(name), values) for name, values in varied):
+        if name in origins:
+            raise UserError(f"{name} is varied twice. List its values once.")
+        if name and not any(str(each).strip() for each in values):
+            raise UserError(f"{name} has no values. Write {name}=V1,V2.")
+        origins |= {name: values} if name else {}
+    if source is None and SCENARIO not in origins:
+        raise UserError("name a scenario, or vary it, as in --vary scenario=garbage,shift.")
+    if start is not None and START_FROM in origins:
+        raise UserError("the run to start from is both varied and given. Leave out --from.")
+    sources, starts = origins.get(SCENARIO, [source]), origins.get(START_FROM, [start])
+    check_size(len(sources) * len(starts))
     if source is not None and source not in sources:
         warn("The scenario that is named first has no effect: it is not among those varied.")
-    built = [build(each) for each in sources]
-    factors.check_distinct("scenario", [each.name for each in built], built)
-    labels = [
-        str(given) if isinstance(given, str | Path) else each.name
-        for given, each in zip(sources, built, strict=True)
-    ]
+
+    def started(source: object, start: object) -> Scenario:
+        if START_FROM not in origins or str(start).lower() != _NO_START:
+            return build(source, start)
+        scenario = build(source, None)  # Its file may start it from the pretrained network.
+        return replace(scenario, agents=tuple(replace(it, start=None) for it in scenario.agents))
+
+    built = [[started(source, start) for start in starts] for source in sources]
+    names = {
+        SCENARIO: [row[0].name for row in built],
+        START_FROM: [_NO_START if each is None else "run" for each in starts],
+    }
+    factors.check_distinct("scenario", names[SCENARIO], built)
+    factors.check_distinct("start", list(map(str, starts)), built[0])
+    labels = {name: _labels(values, names[name]) for name, values in origins.items()}
+    found = {}
+    for row, column in itertools.product(range(len(sources)), range(len(starts))):
+        places = {SCENARIO: row, START_FROM: column}
+        found[tuple(labels[name][places[name]] for name in origins)] = built[row][column]
+    return found
+
+
+def _labels(values: Sequence[object], names: Sequence[str]) -> list[str]:
+    """Label each value as it was typed, or else by its name. Number them if some are alike."""
+    pairs = zip(values, names, strict=True)
+    labels = [str(given) if isinstance(given, str | Path) else name for given, name in pairs]
     if len(set(labels)) < len(labels):
-        labels = [f"{label} {number}" for number, label in enumerate(labels, 1)]
-    return dict(zip(labels, built, strict=True))
+        return [f"{label} {number}" for number, label in enumerate(labels, 1)]
+    return labels
 
 
 def _measure_named(name: str | None, scenarios: Sequence[Scenario]) -> Measure:

@@ -13,6 +13,7 @@ from sim.experiments.design.labels import differing_slots, merge_agents, slot_va
 from sim.experiments.report import figures
 from sim.experiments.report.contents import Part, Picture, Report, ResultTable, Section
 from sim.experiments.report.crowds import group_pictures, group_tables
+from sim.support.errors import counted
 from sim.support.settings import Value
 from sim.worlds.contract.declarations import Measure
 from sim.worlds.contract.mapless import has_map
@@ -90,11 +91,12 @@ def describe_runs(condition: Condition, *, on_each_map: bool = False) -> str:
     """Describe which seeds were run, for how long, and what the measures cover."""
     which, scenario = describe_seeds(condition), condition.scenario
     last = min(scenario.episodes, int(scenario.value("outcome_episodes")))
-    text = f"{which}, {scenario.episodes:,} episodes. Means per episode cover the last {last:,}."
+    episodes = counted(scenario.episodes, "episode")
+    text = f"{which}, {episodes}. Means per episode cover the last {last:,}."
     if not condition.schedule.learning:
         explores = condition.schedule.exploring
         manner = "exploring as they last did" if explores else "with no exploring"
-        played = f"{scenario.episodes:,} episodes{' on each map' if on_each_map else ''}"
+        played = f"{episodes}{' on each map' if on_each_map else ''}"
         text = f"{which}. Means per episode cover {played}, {manner}."
     if scenario.world.outcome_measures():
         text += " Who finishes, and how, is read from one more episode with no exploring."

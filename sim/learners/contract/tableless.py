@@ -5,7 +5,10 @@ from sim.engine.layout import MADE_VIEW, NONE
 from sim.learners.contract.situation import Key, Situation
 from sim.learners.contract.transition import Transition
 
-_NO_TABLES = "a learner whose tables are 'none' has no {}. Keep what it learns in its arrays."
+_NO_TABLES = (
+    "a learner whose tables are 'none' has no {}. Write a learn that keeps what it learns in "
+    "arrays, or one that only says pass."
+)
 
 
 class TablelessSituation(Situation):

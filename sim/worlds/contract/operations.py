@@ -94,7 +94,7 @@ class Operations(Cells, Generic[AgentType]):
         if not (0 <= whole(task) < self.task_count and abs(amount) < np.inf):
             refuse("pay_task takes a task's number and a finite amount, not {}, {}.", task, amount)
         agent.task_pay[task] += amount
-        agent.tasks_ended |= ends << task
+        agent.tasks_ended |= bool(ends) << task
 
     def settle(self, agent: Agent, goal: int) -> None:
         """Give an agent a goal for the rest of the episode, which ends all its tasks.

@@ -50,7 +50,8 @@ def populated(layout: Map, needs: tuple[str, ...], population: int, seed: int) -
     if needed > free.sum():
         raise UserError(
             f"a population of {population} needs {counted(needed, 'free floor cell')} within "
-            f"reach, and the map has {free.sum():,}. Use a larger map, or fewer agents."
+            f"reach, and the map has {free.sum():,}. Use fewer agents, or a larger map, "
+            "such as the command random-map makes."
         )
     for kind, cells in enumerate(marks.values()):
         for number in range(len(cells), population):

@@ -266,3 +266,12 @@ def test_ctrl_c_in_the_middle_of_an_undo_leaves_a_whole_step(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         run.step(10)
     assert run.digest() == Run("garbage", learner=Fails).step(run.steps).digest()
+
+
+def test_the_notice_names_a_global_list(tmp_path):
+    source = "import symbiolab\nPLAN = [[0, 1]]\nclass Mine(symbiolab.Learner):\n"
+    path, notices = tmp_path / "mine.py", []
+    path.write_text(f"{source}    def choose(self, now):\n        return PLAN[0][now.agent]\n")
+    with notices_to(notices.append):
+        Run("garbage", learner=f"{path}:Mine").step()
+    assert "line 5: it uses a global list: make it a NumPy array" in notices[0]

@@ -8,7 +8,7 @@ from sim.support.errors import UserError
 
 def swept(varied, *names):
     requests = [FactorRequest.from_text(each) for each in varied.split()]
-    conditions = Sweep({"": load_scenario("garbage")}, requests, range(2)).experiment.conditions
+    conditions = Sweep({(): load_scenario("garbage")}, requests, range(2)).experiment.conditions
     return [tuple(condition.settings[name] for name in names) for condition in conditions]
 
 

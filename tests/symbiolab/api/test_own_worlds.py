@@ -370,3 +370,17 @@ def test_an_error_in_the_parts_that_stay_in_python_names_its_line_too(method):
 
     with pytest.raises(UserError, match=r"test_own_worlds.py, line \d+: ZeroDivisionError"):
         use()
+
+
+class Chores(symbiolab.World):
+    default_map = "a."
+
+    def tasks(self):
+        return [Task("first", [("row", 0)]), Task("second", [("row", 0)])]
+
+    def act(self):
+        self.pay_task(self.agents[0], 0, 1.0, ends=2)
+
+
+def test_any_true_value_ends_the_task_that_is_paid():
+    assert Run(Chores).step()._simulation.world.agents[0].tasks_ended == 0b01

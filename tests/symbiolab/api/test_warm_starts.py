@@ -17,7 +17,7 @@ from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.support.slicing import finish
-from symbiolab import Learner, Run, UserError
+from symbiolab import Learner, Run, UserError, sweep
 from tests.helpers import DATA, command
 from tests.symbiolab.experiments.helpers import digest_opened_by
 
@@ -195,3 +195,24 @@ def test_agents_who_share_their_tables_travel_together():
     assert learned(Run("goals", start_from=first), 0) == learned(first, 0)
     with pytest.raises(UserError, match="share their tables"):
         Run("goals", start_from={"a": first, "b": second})
+
+
+def test_a_sweep_varies_the_start_on_each_scenario(donor):
+    starts, scenarios = [None, "pretrained", donor], ["garbage", "own-backyard"]
+    results = sweep(vary={"start_from": starts, "scenario": scenarios}, seeds=1, episodes=3)
+    assert [each["start_from"] for each in results.runs[::2]] == ["none", "pretrained", "run"]
+    alone = (
+        Run(name, start_from=start, settings={"episodes": 3})
+        for start in starts
+        for name in scenarios
+    )
+    found = [each["digest"] for each in results.to_json()["runs"]]
+    assert found == [each.train().digest() for each in alone]
+
+
+def test_a_start_of_none_drops_the_network_that_a_scenario_has(capsys):
+    arguments = (
+        "sweep city --vary from=none,pretrained --population 9 --episodes 1 --seeds 1 --json"
+    )
+    runs = command(capsys, *arguments.split()).json["runs"]
+    assert [each["settings"].get("from") for each in runs] == [None, "pretrained"]

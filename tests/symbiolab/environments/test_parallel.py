@@ -132,3 +132,8 @@ def test_rendering_shows_the_step_and_human_mode_shows_the_same():
     shown.close()
     with pytest.raises(symbiolab.UserError, match="Did you mean 'rgb_array'"):
         symbiolab.parallel_env("goals", "rgb_aray")
+
+
+def test_a_strategy_among_the_settings_is_pointed_to_the_wrapper():
+    with pytest.raises(symbiolab.UserError, match="Wrap it in with_strategy"):
+        symbiolab.parallel_env("coins", strategy="mutualism")

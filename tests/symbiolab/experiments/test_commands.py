@@ -81,6 +81,17 @@ def test_a_saved_run_replays_to_the_digest_that_train_gives(capsys, tmp_path):
         ("sweep --vary alpha=0,1", "name a scenario"),
         ("sweep --vary scenario=goals,Goals", "repeats an earlier scenario"),
         ("sweep --vary scenario=garbage,goals --vary energy=5,6", "goals world has no energy"),
+        ("sweep goals --vary start_from=none,None", "repeats an earlier start"),
+        ("sweep goals --vary start_from", "has no values"),
+        ("sweep goals --vary start_from=none --from pretrained", "both varied and given"),
+        ("sweep goals --vary from=none,pretrained --vary learner=q,team", "its own learner"),
+        ("train goals --learner pretrained", "Use --from 'pretrained'"),
+        ("train pretrained", "--from pretrained"),
+        ("train goals --learner Mine", "neural, FILE.py:Class"),
+        ("train goals --population 1 --learner q,team", "--vary learner=q,team"),
+        ("train coins --set learning_rate=0.1", "Did you mean 'alpha'"),
+        ("train coins --set enrgy=1", "Choose from alpha"),
+        ("train coins --set learner=q", "as --learner"),
         ("reproduce --maps 3", "Add --out"),
     ],
 )
@@ -170,3 +181,14 @@ def test_the_command_line_starts_without_the_heavy_libraries():
     start = "import sys, symbiolab.cli; symbiolab.cli.application()"
     found = process("-c", f"{start}; print({heavy} & set(sys.modules))")
     assert found.out.strip() == "set()"
+
+
+def test_a_mistake_on_no_line_of_the_users_has_no_traceback(capsys, tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text("import symbiolab\nclass Mine(symbiolab.Learner):\n    tables = 'none'\n")
+    status, _, err = command(capsys, "train", "coins", "--learner", f"{path}:Mine")
+    assert (status, "only says pass" in " ".join(err.split()), "Traceback" in err) == (
+        2,
+        True,
+        False,
+    )

@@ -93,7 +93,7 @@ def test_other_commands_report_lost_inputs_too(capsys, tmp_path):
 )
 def test_a_label_names_all_that_differs(varied, name):
     requests = [FactorRequest.from_text(each) for each in varied.split()]
-    sweep = Sweep({"": load_scenario("garbage")}, requests, range(1))
+    sweep = Sweep({(): load_scenario("garbage")}, requests, range(1))
     assert sweep.experiment.conditions[0].name == name
 
 
