@@ -2,7 +2,7 @@
 
 Cells that look alike share their weights, so what it learns in one place holds in the others.
 
-    symbiolab coins --learner examples/linear.py:Linear --strategy mutualism
+    symbiolab coins --learner examples/linear.py:LinearQ --strategy mutualism
 """
 
 import numpy as np
@@ -10,8 +10,8 @@ import numpy as np
 import symbiolab
 
 
-class Linear(symbiolab.Learner):
-    """Linear agents add up a weight for each input that is on."""
+class LinearQ(symbiolab.Learner):
+    """These agents add up a weight for each input that is on."""
 
     tables = "none"
 

@@ -27,13 +27,12 @@ def draw_caption(canvas: Canvas, box: Box, caption: str | None) -> Box:
     while height(style) > foot.height and style.size > _SMALLEST_CAPTION:
         style = style._replace(size=style.size - 1)
     width, lines = foot.width, len(canvas.wrap(caption, foot.width, style))
-    if lines == 2 and (halves := _between_sentences(canvas, caption, width, style)):
-        caption = halves
-    elif lines > 1:  # Lines of about one length are easier to read than a long and a short one.
+    halves = _between_sentences(canvas, caption, width, style) if lines == 2 else ""
+    if lines > 1 and not halves:  # Even lines are easier to read than a long and a short one.
         even = [width * (tenths / 10) for tenths in range(5, 11)]
         width = next(each for each in even if len(canvas.wrap(caption, each, style)) <= lines)
     area = Box.around(foot.center, width, min(height(style), foot.height))
-    canvas.paragraph(caption, area, style, align=CENTER)
+    canvas.paragraph(halves or caption, area, style, align=CENTER)
     return above
 
 
@@ -44,9 +43,8 @@ def _between_sentences(canvas: Canvas, caption: str, width: float, style: Style)
         return max(canvas.width_of(each, style) for each in halves.splitlines())
 
     ends = () if "\n" in caption else _SENTENCE_END.finditer(caption)
-    best = min(
-        (f"{caption[: e.start()]}\n{caption[e.end() :]}" for e in ends), key=longest, default=""
-    )
+    splits = (f"{caption[: end.start()]}\n{caption[end.end() :]}" for end in ends)
+    best = min(splits, key=longest, default="")
     return best if len(canvas.wrap(best, width, style)) == 2 else ""
 
 
