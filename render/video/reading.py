@@ -10,6 +10,7 @@ _DENSE = {
     re.compile("[\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]"): 0.6,
     re.compile("[\u3041-\u30ff\uff66-\uff9f\uac00-\ud7a3]"): 0.4,
 }
+_PUNCTUATION = re.compile("[、。「」（）！？，：；]+")
 _RESULT, _RESULT_WORDS = re.compile(r"\{[\w.-]*result\}"), 10  # It becomes a whole sentence.
 
 
@@ -20,5 +21,5 @@ def reading_seconds(*texts: str) -> float:
     for letters, weight in _DENSE.items():
         text, count = letters.subn(" ", text)
         words += count * weight
-    words += sum(not set(each) <= set("、。「」（）！？，：；") for each in text.split())
+    words += sum(not _PUNCTUATION.fullmatch(each) for each in text.split())
     return math.ceil(round(words / _WORDS_A_SECOND * 10, 6)) / 10

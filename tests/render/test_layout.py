@@ -142,12 +142,14 @@ def test_the_fonts_cover_every_character_that_the_window_can_draw():
     drawn = set()
     for path in [*(ROOT / "render").rglob("*.py"), *(ROOT / "sim").rglob("*.py")]:
         tree = ast.parse(path.read_text(encoding="utf-8"))
-        docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+        unseen = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}  # docstrings
+        calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+        unseen |= {each.args[0] for each in calls if ast.unparse(each.func) == "re.compile"}
         for node in ast.walk(tree):
             if (
                 isinstance(node, ast.Constant)
                 and isinstance(node.value, str)
-                and node not in docstrings
+                and node not in unseen
             ):
                 drawn |= set(node.value) if "experiments" not in path.parts else set()
     for path in (ROOT / "assets").rglob("*.toml"):
