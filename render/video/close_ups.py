@@ -24,7 +24,6 @@ from sim.running.simulation import Simulation
 from sim.support.errors import counted
 from sim.support.slicing import Job
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.goals.world import Goals, contested_goals
 
 _STRANDED = "stranded"
 _VITAL = _STRANDED, "grove-stripped", "charged"  # These events decide whether work can go on.
@@ -100,7 +99,8 @@ def shot_of_edits(made: Sequence[Edit]) -> Shot:
 
 def shot_of_outcome(simulation: Simulation) -> Shot:
     """Light the agent that has a goal to yield, if the outcome episode has one."""
-    yielded, took = _contested(play_outcome(simulation).world)
+    world = play_outcome(simulation).world
+    yielded, took = look_of(type(world)).contested(world)
     return Shot(spotlight=tuple(AGENT_NAMES[each] for each in (yielded or took)[:1]))
 
 
@@ -122,17 +122,9 @@ def _one_of_a_crowd(episode: _Episode) -> list[CloseUp]:
     return [CloseUp(caption, steps, _on(AGENT_NAMES[agent], _EARNED))]
 
 
-def _contested(world: AnyWorld) -> tuple[list[int], list[int]]:
-    """Return the agents that yielded a near goal, and those that took one."""
-    if not isinstance(world, Goals) or world.is_crowd or world.setting("random_starts"):
-        return [], []
-    goals = world.agents["goal"].tolist()
-    return contested_goals(world.layout, goals) if world.terminated else ([], [])
-
-
 def _near_goal(episode: _Episode) -> list[CloseUp]:
     world = episode.last.world
-    yielded, took = _contested(world)
+    yielded, took = look_of(type(world)).contested(world)
     if not (yielded or took):
         return []
     agent, verb = (yielded or took)[0], "yields" if yielded else "takes"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
+from typing import cast
 
 from render.drawing.canvas import Canvas
 from render.drawing.shapes import Pen, tick, tile
@@ -32,6 +33,9 @@ class GoalsLook(Look):
                 # The number moves to a corner, where the agent does not hide it.
                 return Sprite(claimed_goal, style, label, (-0.36, -0.35), theme.text, True, 0.2)
         return None
+
+    def contested(self, world: AnyWorld) -> tuple[list[int], list[int]]:
+        return cast(Goals, world).contested()
 
     def standing(
         self, theme: Theme, world: AnyWorld, agents: Records[Walker], colors: Sequence[Color]

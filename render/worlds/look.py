@@ -143,6 +143,10 @@ class Look:
         """Return the highest that the main measure can be, if that is known."""
         return None
 
+    def contested(self, world: AnyWorld) -> tuple[list[int], list[int]]:
+        """Return the agents that have yielded a near goal, and those that have taken one."""
+        return [], []
+
     # Things
 
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:

@@ -160,8 +160,8 @@ class Goals(World[Walker]):
         length = counted(self.episode_step, "step")
         if lost := [agent.index for agent in self.agents if agent.goal == NONE]:
             return f"Cut after {length}: {agents_text(lost)} found no goal"
-        yielded, took = self._contested()
-        if (yielded or took) and not self.setting("random_starts"):
+        yielded, took = self.contested()
+        if yielded or took:
             verb = "yielded" if yielded else "took"
             return f"{length}: {agents_text(yielded or took)} {verb} the near goal"
         return f"{length}: every agent has a goal"
@@ -169,8 +169,8 @@ class Goals(World[Walker]):
     def goal_cell(self, goal: int) -> int:
         return NONE if self._CROWD else grid.cell_at(*self.layout.goals[goal])
 
-    def _contested(self) -> tuple[list[int], list[int]]:
-        if self._CROWD or not self.terminated:
+    def contested(self) -> tuple[list[int], list[int]]:
+        if self._CROWD or self.setting("random_starts") or not self.terminated:
             return [], []
         return contested_goals(self.layout, self.agents["goal"].tolist())
 
@@ -197,7 +197,7 @@ class Goals(World[Walker]):
         ]
 
     def measure_outcome(self) -> dict[str, float | None]:
-        finished, (yielded, took) = self.terminated, self._contested()
+        finished, (yielded, took) = self.terminated, self.contested()
         best = optimum(self)
         found = {
             "finished": float(finished),

@@ -171,17 +171,18 @@ def live(folder, chance, files, witness, world, *, in_a_lesson):
     try:
         if driver.app.recovery.newest():
             driver.press("Ctrl+R")
-        app, lesson, own = driver.app, None, None
+        app, lesson, own, events = driver.app, None, None, []
         for _ in range(LIFE):
             if in_a_lesson and not app.lesson:
                 app.open(LESSON)
                 app.lesson.go_to(chance.randrange(len(app.lesson.storyboard.scenes)))
+                driver.draw()  # Or else the next click would land on the run that was on show.
             if app.presenting and app.lesson is not lesson:
                 lesson, own = app.lesson, behind_the_lesson(app)
-            assert not app.presenting or behind_the_lesson(app) == own
+            assert not app.presenting or behind_the_lesson(app) == own, events
             while app.lesson and app.lesson.is_behind and not app.dialog and chance.random() < 0.9:
                 app.update(0, 1)
-            for event in random_events(chance, driver, files):
+            for event in (events := random_events(chance, driver, files)):
                 pygame.event.post(event)
             began = perf_counter()
             driver.loop.tick()
