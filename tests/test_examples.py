@@ -25,6 +25,7 @@ def _scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [name for name, text in PAGES.items() if "```python" in text])
 def test_a_pages_python_runs_from_top_to_bottom(page, capsys):
     names, blocks = {"__name__": "__main__"}, BLOCK.findall(PAGES[page])
@@ -70,6 +71,7 @@ def test_on_the_cliff_q_learning_earns_about_minus_50_and_sarsa_about_minus_25()
         assert earned == pytest.approx(in_the_book, abs=5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("gamma", "all_game_long"), [(0.9, 20 * 3), (0, 5 + 19 * 1)])
 def test_against_tit_for_tat_only_a_learner_that_looks_ahead_cooperates(gamma, all_game_long):
     world, learners = example("PrisonersDilemma"), f"q,{example('TitForTat')}"
@@ -83,6 +85,7 @@ TESTED_ABOVE = "cliff_walking.py", "matrix_game.py"
 EXAMPLES = [each for each in sorted(ROOT.glob("examples/*.py")) if each.name not in TESTED_ABOVE]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
 def test_an_example_runs_and_its_learner_or_world_learns(path):
     runs = []

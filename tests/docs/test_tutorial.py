@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from render.state.view import WATCH
 from sim.scenarios.reading import load_scenario
 from tests.helpers import ROOT
@@ -11,6 +13,7 @@ PAGE = (ROOT / "docs/guides/first-ten-minutes.md").read_text("utf-8")
 STEP = re.compile(r"<kbd>(.+?)</kbd>|[Cc]lick \*\*(.+?)\*\*|“(.+?)”")
 
 
+@pytest.mark.slow
 def test_each_key_and_click_leads_to_the_words_in_quotes(tmp_path):
     steps = STEP.findall(PAGE)
     assert len(steps) == sum(map(PAGE.count, ("<kbd>", " **", "“")))

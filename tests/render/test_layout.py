@@ -67,6 +67,7 @@ def check_legible(canvas, may_be_cut=False):
         assert not touched, (words, touched)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("crowd", [False, True], ids=["built-in", "eight agents"])
 @pytest.mark.parametrize("world", WORLDS)
 def test_no_text_is_clipped_or_overlaps(start, world, crowd):

@@ -96,6 +96,7 @@ def test_drawing_watch_and_compare_only_reads(trained):
         check_drawing_only_reads(trained)
 
 
+@pytest.mark.slow
 def test_drawing_a_dialog_or_the_editor_only_reads(trained):
     for command in DIALOGS.split():
         trained.perform(command)

@@ -1,10 +1,13 @@
 import shutil
 import zipfile
 
+import pytest
+
 from tests.helpers import ROOT, process
 from tests.user_folders import user_folders
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_from_a_read_only_folder_with_no_writable_home(tmp_path):
     source, installed = tmp_path / "source", tmp_path / "installed"
     shutil.copytree(

@@ -18,6 +18,7 @@ def run_beside(folder, script, text):
     return process(script, cwd=folder, PYTHONPATH=str(ROOT))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("script", ["sim.py", "render.py"])
 def test_a_users_files_of_our_names_do_no_harm(tmp_path, script):
     (tmp_path / "assets").mkdir()
@@ -53,6 +54,7 @@ def test_pictures_go_on_after_another_library_quits_pygame(start_again):
     assert np.array_equal(run.seek(3).draw(panels=True), before)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_human_mode_can_be_copied_outlasts_pygame_quit_and_obeys_sigterm():
     pytest.importorskip("pettingzoo")
@@ -79,6 +81,7 @@ first.render()
     assert (result.status, last, len(set(seen))) == (-signal.SIGTERM, "drawn", 1), result.err
 
 
+@pytest.mark.slow
 def test_worker_processes_find_our_packages_too(tmp_path):
     (tmp_path / "assets.py").write_text("raise SystemExit('the wrong one')")
     arguments = ["train", "goals", "--seeds", "2", "--jobs", "2", "--json"]

@@ -38,6 +38,7 @@ def eventually(condition):
     raise AssertionError("it never happened")
 
 
+@pytest.mark.slow
 def test_real_keys_drive_the_real_window(display, tmp_path):
     environment = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
 
@@ -181,6 +182,7 @@ def test_a_mistake_is_named_before_the_window_opens(capsys, arguments, cause):
     assert (result.status, cause in result.err) == (2, True), result.err
 
 
+@pytest.mark.slow
 def test_versus_loads_a_learner_of_the_users(tmp_path, capsys):
     world, sarsa = example("CliffWalking"), example("Sarsa")
     versus = "--versus", f"learner={sarsa},epsilon=0.2"

@@ -116,6 +116,7 @@ def test_a_spotlight_dims_all_but_its_own_place(write):
     assert changed[x + 60 : x + 200, y - 200 : y + 200].all()
 
 
+@pytest.mark.slow
 def test_a_scene_can_begin_at_the_point_of_no_return(write):
     storyboard = write(
         "play = 100\nspeed = 100", 'at = "b.no-return"\nbefore = 1', scenario="shift"
@@ -182,6 +183,7 @@ def test_a_caption_stays_until_it_is_read_unless_the_author_gives_seconds(write)
     assert all(each.kept_in(inside) == each for each in lines)
 
 
+@pytest.mark.slow
 def test_the_readmes_clip_is_small_and_says_only_what_its_run_shows():
     source = ROOT / "docs/images/mutualism.toml"
     assert at_the_end(load_storyboard(source)).slide.failed_claims == ()
@@ -210,6 +212,7 @@ def test_a_close_up_ends_on_what_its_caption_says(name):
         assert any(f": {'ABCD'[agent]} {words}." in scene.caption for words in said)
 
 
+@pytest.mark.slow
 def test_a_film_shows_a_robot_at_its_point_of_no_return_and_then_stranded():
     made, (doom, after) = close_ups(trained("shift", 20))
     agent, session = "ab".index(doom.shot.follow), at_the_end(made, [doom])

@@ -62,6 +62,7 @@ def test_the_course_is_in_order_and_has_the_released_names():
     assert {"sociality", "mutualism", "recharging", "groves"} < {each.name for each in course()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [each.name for each in course()])
 def test_a_lesson_is_true_readable_and_can_be_done(name):
     storyboard = load_storyboard(name)

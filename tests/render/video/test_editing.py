@@ -169,6 +169,7 @@ def test_what_is_typed_into_an_open_dialog_outlasts_a_kill(trained, dialog):
     assert (kept, trained.app.dialog.typing) == (["Mine"], True)
 
 
+@pytest.mark.slow
 def test_the_scenes_open_however_many_bookmarks_there_are(trained):
     timeline = trained.session.timeline
     timeline.seek(5000)
@@ -232,6 +233,7 @@ def test_a_paused_storyboard_can_be_explored_and_then_goes_on_unchanged(window, 
     assert open_comparison(kept).comparison.simulation.learner(0).name == "q"
 
 
+@pytest.mark.slow
 def test_scenes_are_moved_titled_and_added_and_stay_so_in_a_saved_run(trained, start):
     trained.press("Left", "Left", "Shift+F")
     step, trained.session.view.camera.zoom = trained.simulation.step, 2.0

@@ -198,6 +198,7 @@ def test_a_run_of_one_step_has_a_film_and_one_of_none_is_refused():
     assert captions(run) == [GARBAGE.world_plugin.idea]
 
 
+@pytest.mark.slow
 def test_the_film_and_its_storyboard_give_the_same_clip_with_subtitles(capsys, tmp_path):
     save_run(lecture(), saved := tmp_path / "runs" / "talk.symbio")
     assert command(capsys, "record", saved, "--film", "-o", tmp_path / "a.mp4", *SMALL).status == 0
@@ -287,6 +288,7 @@ def test_a_storyboard_can_have_four_boards_on_their_median_seeds(tmp_path):
     assert session.view.caption == f"{sample.mean:.1f} and {sample.typical.value:.1f}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "words"),
     [

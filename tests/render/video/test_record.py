@@ -35,6 +35,7 @@ def session():
     return Session(Timeline(Simulation(load_scenario("garbage"))), View(layout=BOARD))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["mp4", "gif"])
 def test_50_steps_at_5_a_second_last_10_seconds_from_step_0_to_the_last(
     capsys, tmp_path, ending, monkeypatch
@@ -137,6 +138,7 @@ def test_a_clip_is_whole_after_an_exception(tmp_path):
     assert len(decode(tmp_path / "clip.mp4")[1]) == 45
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("ending", ["mp4", "gif"])
 def test_a_clip_is_whole_after_ctrl_c(tmp_path, ending):
@@ -186,6 +188,7 @@ def test_a_kill_would_lose_at_most_two_seconds(tmp_path, monkeypatch, ending, ga
     assert decode(path.with_stem("killed"))[0][-1] >= 238 / 30 - 2
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the memory in use from Linux")
 @pytest.mark.parametrize("ending", ["mp4", "gif"])
 def test_memory_stays_flat(tmp_path, ending):

@@ -15,6 +15,7 @@ from tests.render.video.clips import decode
 from tests.render.video.test_record import SMALL, session
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
 @pytest.mark.parametrize(
     ("name", "room"), [("clip.mp4", 20_000), ("clip.gif", 20_000), ("clip.png", 0)]

@@ -91,6 +91,7 @@ def test_a_coin_has_its_owners_colour_and_stays_until_its_taker_arrives(start):
     assert coloured(*new[:2], 1 - new[2], phase=1) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(1024, 600), (1280, 720)])
 def test_a_world_at_the_limits_of_the_contract_is_legible(start, size):
     window = start(scenario_or_world(specimen("Bazaar")).with_setting("episodes", 20), size)

@@ -74,6 +74,7 @@ def test_every_board_is_saved_and_opens_again(window):
     assert (len(set(digests)), run.current, run.divergence) == (3, 0, divergence)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(1024, 600), (1280, 720)])
 @pytest.mark.parametrize("world", ["garbage", "goals"])
 def test_four_crowded_boards_with_branches_and_bands_are_legible(start, world, size):

@@ -76,6 +76,7 @@ def test_imitation_keeps_the_weights_and_goes_on_after_m(start):
     assert set(strategies(window)) == {"imitation"}
 
 
+@pytest.mark.slow
 def test_a_long_imitation_is_not_taken_for_the_seeds_first_episodes(start):
     window = watch(start, load_scenario("city").with_strategies("imitation=32,selfish+imitation"))
     window.session.seeds.asked = True
@@ -129,6 +130,7 @@ def test_the_inset_shows_the_cells_that_the_network_is_given(start):
     assert len(headings) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", ["goals", "garbage", "coins", "commons", STAG_HUNT])
 def test_a_crowd_is_legible_in_watch_and_compare(start, world):
     mix = "selfish=8,mutualism=6,reciprocity=4,1:0.5"

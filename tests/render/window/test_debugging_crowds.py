@@ -21,6 +21,7 @@ def pick(window, typed):
     window.press("Enter")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", ["garbage", "goals", "coins", "commons"])
 def test_every_page_and_dialog_is_legible_and_lists_no_other_agent(start, world):
     window = start(crowd_in(world).with_assignments({"max_steps": 8, "episodes": 3}))

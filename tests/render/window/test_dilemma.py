@@ -70,6 +70,7 @@ def test_a_click_on_a_point_plays_its_median_run_beside_the_chart(start):
     assert "Every learner" in window.text
 
 
+@pytest.mark.slow
 def test_a_crowd_gets_pythons_answer_and_each_point_plays_its_own_mix(start):
     window = asked(start, CROWD)
     shown = window.session.dilemma.shown
@@ -94,6 +95,7 @@ def test_another_learner_asks_again_and_another_layout_closes_it(start):
     assert window.session.dilemma.shown is None
 
 
+@pytest.mark.slow
 def test_it_holds_its_verdict_back_until_it_is_done_or_stopped(start, monkeypatch):
     train = Sample.train
 
@@ -149,6 +151,7 @@ def test_another_window_trains_nothing_again(start, monkeypatch):
     assert asked(start, COMMONS).session.dilemma.shown.answer == answer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "set_up",
     [

@@ -79,6 +79,7 @@ def test_a_worlds_own_word_is_not_taken_for_a_term(window, monkeypatch):
     assert not hint_at_pointer(window.canvas, window.session).startswith("target: What")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", ["goals", example("StagHunt"), None])
 def test_every_term_has_its_say_before_and_after_a_step(start, world):
     window = start(world or with_learner("coins", "Counting"))

@@ -36,6 +36,7 @@ def tour(window):
         yield window.draw()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("crowd", "size"), [(False, (1920, 1080)), (True, (1024, 600))])
 @pytest.mark.parametrize("world", WORLDS)
 def test_no_text_of_watch_or_compare_is_clipped_or_overlaps(start, world, crowd, size):
@@ -54,6 +55,7 @@ def test_no_word_of_watch_or_compare_is_under_16_pixels_at_720p(start, monkeypat
     assert min(pixels for words, pixels in sizes if words not in "AB") == 16
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

@@ -87,6 +87,7 @@ def test_esc_explores_a_copy_with_the_whole_window_and_the_lesson_resumes(taking
     assert (window.app.lesson, window.app.runs.sessions) == (None, [own])
 
 
+@pytest.mark.slow
 def test_a_student_predicts_does_a_task_and_saves_the_answers(taking):
     window = taking()
     window.press("Space")
@@ -212,6 +213,7 @@ def test_a_scene_that_fails_ends_the_lesson_only_when_it_is_reached(taking):
     assert "scene 2: there is no whole episode" in window.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("larger", [0, 3])
 def test_every_state_is_legible_in_the_smallest_window(taking, larger):
     window = taking(size=(1024, 600))

@@ -23,6 +23,7 @@ def tableless(name):
     return load_scenario("garbage", loaded).with_setting("max_steps", 4).with_learners(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "said"),
     [

@@ -172,6 +172,7 @@ def test_flat_out_is_the_top_speed(window):
     assert "1 step/s" in window.text
 
 
+@pytest.mark.slow
 def test_full_tables_pause_and_their_limit_can_be_raised_on_the_spot(start):
     window = start(scenario("goals", "abcdefgh" + "." * 60 + "12345678", "q", memory_limit=1))
     window.press("T")

@@ -63,6 +63,7 @@ def test_three_clicks_show_why_an_agent_takes_the_others_coin(start):
     check_legible(window.draw())
 
 
+@pytest.mark.slow
 def test_three_clicks_show_when_a_robot_was_doomed_and_the_plot_leads_to_other_steps(start):
     shift = load_scenario("shift").with_learners("symbiotic").with_setting("episodes", 2500)
     window = trained(start, shift, 100, layout="watch")

@@ -233,6 +233,7 @@ def test_a_run_that_goes_against_its_seeds_says_so(watching):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["garbage", "goals"])
 def test_every_learner_gets_a_board_on_its_median_seed(watching, name):
     scenario = load_scenario(name).with_setting("episodes", EPISODES)

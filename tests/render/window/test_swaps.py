@@ -20,6 +20,7 @@ def is_typical_of(simulation, set_up):
     return simulation.episodes >= EPISODES and simulation.digest() == expected.digest()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seconds", [0.5, 4, 9])
 def test_m_ends_on_the_typical_mutualists_whenever_it_is_pressed(watching, seconds):
     window = watching(SELFISH, trained=False)

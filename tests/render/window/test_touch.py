@@ -153,6 +153,7 @@ def test_a_map_is_cleared_and_named_and_the_run_keeps_its_history(window):
     assert window.app.editor.draft.map == first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("world", "layout"), [("goals", "watch"), ("garbage", "compare"), ("garbage", "debug")]
 )

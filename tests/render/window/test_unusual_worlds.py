@@ -33,6 +33,7 @@ def reading_order(text):
     return round(text[1].center[1]), text[1].x
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("population", [2, 8, 256])
 def test_a_world_with_no_map_is_legible_in_every_layout(start, population):
     window = start(symbiolab.Run(DILEMMA, population=population).scenario, size=(1024, 600))
@@ -67,6 +68,7 @@ def test_random_play_is_left_off_a_curve_that_it_would_flatten(start):
     assert "random" not in window.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("said", [{}, {"has_idle_action": False}, {"may_bump_walls": True}])
 def test_a_last_action_that_moves_needs_both_declarations(said):
     members = {"default_map": "a.", "actions": symbiolab.MOVES[:4], **said}

@@ -65,6 +65,7 @@ def slow_compiler(monkeypatch):
     return shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["Right", "Shift+Right", "T"])
 def test_the_window_draws_and_keeps_keys_while_it_compiles(mine, slow_compiler, key):
     mine.press(key)
@@ -116,6 +117,7 @@ def test_a_start_that_only_loads_does_not_mention_compiling(window, monkeypatch)
     assert (len(frames) >= 4, len(set(frames))) == (True, 1)
 
 
+@pytest.mark.slow
 def test_the_second_process_fills_the_cache_and_is_not_started_again(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(cache, "folder", cache.folder.__wrapped__)
@@ -173,6 +175,7 @@ def test_code_that_runs_in_plain_python_is_explained_once_and_in_full(start, tmp
     assert "plain Python" not in window.text
 
 
+@pytest.mark.slow
 def test_a_saved_module_is_offered_and_reloaded_with_the_tables_kept(mine, tmp_path):
     mine.press("Shift+Right", "F", "Right", "O")
     before, rows = mine.simulation.digest(), visited_rows(mine.simulation.state.tables)
@@ -192,6 +195,7 @@ def test_a_saved_module_is_offered_and_reloaded_with_the_tables_kept(mine, tmp_p
     assert "+ 0.5×(" in mine.text
 
 
+@pytest.mark.slow
 def test_reloading_says_what_was_lost_and_reaches_the_other_worlds(mine, tmp_path):
     mine.press("W", "Space", "W", "Space", "W", "W", "Shift+Right")
     save(tmp_path / "mine.py", LEARNER + '    tables = "tasks"\n')
@@ -203,6 +207,7 @@ def test_reloading_says_what_was_lost_and_reaches_the_other_worlds(mine, tmp_pat
     assert mine.simulation.learners["Mine"].code.tables == "tasks"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mistake", "cause"),
     [("rates.RATE(", "SyntaxError"), ("rates.RAET", 'mine.py", line 6')],
@@ -219,6 +224,7 @@ def test_a_file_with_an_error_shows_it_and_changes_nothing(mine, tmp_path, mista
     assert (mine.simulation.step, mine.app.dialog) == (2, None)
 
 
+@pytest.mark.slow
 def test_a_world_is_reloaded_with_its_new_rules(start, tmp_path):
     file, _, name = STAG_HUNT.rpartition(":")
     source, path = (ROOT / file).read_text(encoding="utf-8"), tmp_path / "hunt.py"

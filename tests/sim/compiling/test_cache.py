@@ -104,6 +104,7 @@ print(till.total)
 """
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_rule_in_another_file_reaches_cached_code(tmp_path):
     shutil.copytree(ROOT / "sim", tmp_path / "sim", ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "sim/engine/paying.py").write_text(PAYING)
@@ -146,6 +147,7 @@ print(*(old == new for old, new in zip(before, surroundings())))
 """
 
 
+@pytest.mark.slow
 def test_two_threads_that_compile_at_once_change_no_setting_of_numbas(tmp_path):
     result = process("-c", NEIGHBOUR, NUMBA_CACHE_DIR=str(tmp_path))
     digests = [Run("goals", learner="q", seed=seed).step(50).digest() for seed in (0, 1)]

@@ -31,6 +31,7 @@ def score(run):
     return run.agents[0].score
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scenario", "learner"), [("coins", f"{DIFFERENCES}:ListOfZeros"), (f"{DIFFERENCES}:Ring", "q")]
 )
@@ -63,6 +64,7 @@ def test_code_that_often_needs_python_gets_its_answers_and_a_notice():
     assert run._simulation.step_cost > 100  # so that the window takes fewer steps in a frame
 
 
+@pytest.mark.slow
 def test_each_run_has_the_class_attributes_of_its_own_time():
     class Prize(symbiolab.World):
         default_map, prize = "ab", 1.0
@@ -98,6 +100,7 @@ def pay_bonus(self):
     self.pay(self.agents[0], 0, BONUS * PRICES[0])
 
 
+@pytest.mark.slow
 def test_a_global_that_changes_during_a_run_is_refused_until_it_is_set_back(monkeypatch):
     run = Run(world(act=pay_bonus)).step(2)
     with monkeypatch.context() as patch:
@@ -133,6 +136,7 @@ class Paying(symbiolab.World):
 """
 
 
+@pytest.mark.slow
 def test_an_installed_class_compiles_and_follows_its_edits(tmp_path):
     (packages := tmp_path / "site-packages").mkdir()
     (packages / "lab.py").write_text(PAYING)
@@ -150,6 +154,7 @@ def ranks(values):
     return np.argsort(values)
 
 
+@pytest.mark.slow
 def test_a_function_that_the_user_has_compiled_is_called_as_it_is():
     def act(self):
         self.pay(self.agents[0], 0, ranks(np.array([3.0, 1.0, 2.0]))[self.step])
@@ -158,6 +163,7 @@ def test_a_function_that_the_user_has_compiled_is_called_as_it_is():
     assert (score(run), uncompiled(run)) == (2, set())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", [lambda run: run, plain], ids=["compiled", "plain"])
 def test_array_fields_are_replaced_as_any_attribute_is(way):
     def act(self):
@@ -171,6 +177,7 @@ def test_array_fields_are_replaced_as_any_attribute_is(way):
     assert [score(run.step()) for _ in range(2)] == [161, 161 + 626]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "members",
     [
@@ -189,11 +196,13 @@ def test_a_number_that_is_compared_with_its_name_is_an_error(members):
         Run(given[0], learner=given[1]).step()
 
 
+@pytest.mark.slow
 def test_code_that_goes_through_a_set_of_strings_is_refused():
     with pytest.raises(UserError, match="ByName gives another run in each process"):
         Run("goals", learner=f"{DIFFERENCES}:ByName").step()
 
 
+@pytest.mark.slow
 def test_a_set_whose_order_does_not_matter_is_accepted():
     class Sorting(symbiolab.Learner):
         compiles = False
@@ -210,6 +219,7 @@ class Endless(symbiolab.Learner):
             pass
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", [lambda run: run, plain], ids=["compiled", "plain"])
 def test_an_endless_loop_can_be_stopped_at_its_line(way, monkeypatch):
     run = way(Run("coins", learner=Endless)).step(290)

@@ -21,6 +21,7 @@ def learner(**members):
     return type("Mine", (symbiolab.Learner,), members)
 
 
+@pytest.mark.slow
 def test_agents_can_be_told_apart_by_is_and_by_equality():
     def act(self):
         for agent in self.agents:
@@ -32,6 +33,7 @@ def test_agents_can_be_told_apart_by_is_and_by_equality():
     assert (uncompiled(run), run._simulation.agents[0].paid.tolist()[:2]) == (set(), [3, 12])
 
 
+@pytest.mark.slow
 def test_a_variable_that_may_be_unset_compiles_and_fails_only_when_it_is():
     def act(self):
         if self.step < 300:
@@ -44,6 +46,7 @@ def test_a_variable_that_may_be_unset_compiles_and_fails_only_when_it_is():
         run.step()
 
 
+@pytest.mark.slow
 def test_cells_have_rows_and_columns():
     def act(self):
         corner = self.cell_at(self.row_count - 1, self.column_count - 1)
@@ -60,6 +63,7 @@ def sense_noise(self, agent):
     self.set_sense(agent, "noise", self.below(2))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("members", "words"),
     [
@@ -77,6 +81,7 @@ def test_a_worlds_slip_is_named(members, words):
         Run(world(**members)).train(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("members", "words"),
     [
@@ -91,6 +96,7 @@ def test_a_learners_slip_is_named(members, words):
         Run("coins", learner=learner(**members)).step()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", [tuple, list, np.array])
 def test_a_state_can_be_any_sequence_and_hold_truth_values(form):
     makers = {

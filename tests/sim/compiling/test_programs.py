@@ -7,6 +7,7 @@ import pytest
 from tests.sim.compiling.programs import body_of, both_ways
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, 24, 6))
 def test_random_programs_give_pythons_answers(first):
     endings = sum(
@@ -22,6 +23,7 @@ def keeping(*expressions):
     return "\n".join([f"pick = int(self.w[0] * 1e6) % {len(expressions)}", *lines])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second"),
     [("self.i", "self.j"), ("self.x", "self.y"), ("self.i", "self.x"), ("self.u[0]", "self.j")],

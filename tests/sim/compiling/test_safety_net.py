@@ -35,6 +35,7 @@ def wrong(tmp_path, monkeypatch):
     return f"{tmp_path / 'wrong.py'}:Wrong"
 
 
+@pytest.mark.slow
 def test_a_difference_at_the_start_costs_only_speed(wrong):
     with notices_to((notices := []).append):
         run = Run(wrong).step(20)

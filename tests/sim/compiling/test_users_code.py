@@ -21,6 +21,7 @@ FAULTS = ("array", "negative", "list", "tuple", "values", "legal", "rewards", "d
 RATE = 0.25
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("world", "learner"),
     [
@@ -45,6 +46,7 @@ def test_it_compiles_unchanged_and_gives_the_run_of_plain_python(world, learner)
     assert np.any(compiled.curve().score)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "advice"),
     [
@@ -128,6 +130,7 @@ def rate_used(learner):
     return run.explain("a").tables[0].update.alpha
 
 
+@pytest.mark.slow
 def test_a_changed_global_or_closure_is_not_served_stale(monkeypatch):
     def learner(factor):
         class Scaled(symbiolab.Learner):
@@ -230,6 +233,7 @@ print("reached", symbiolab.Run("garbage", learner=Curious).step(5).steps)
 """
 
 
+@pytest.mark.slow
 def test_pdb_stops_once_in_a_learner_and_goes_on(tmp_path):
     (tmp_path / "curious.py").write_text(DEBUGGED)
     result = process(
@@ -248,6 +252,7 @@ def test_with_the_compiler_off_users_code_gives_the_same_digests_and_no_notice()
     assert (result.out.split(), result.err) == (expected, "")
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_the_middle_of_an_undo_leaves_a_whole_step(monkeypatch):
     class Fails(symbiolab.Learner):
         def learn(self, step):

@@ -21,6 +21,7 @@ def measured(name, method, seeds):
     return {name: np.array([run[name] for run in runs], float) for name in runs[0]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "seeds", "expected"),
     [
@@ -37,6 +38,7 @@ def test_nagayukis_outcomes(method, seeds, expected):
         assert found[name].mean() == pytest.approx(share, abs=DEVIATIONS * error), name
 
 
+@pytest.mark.slow
 def test_mabus_outcomes():
     seeds = 20  # as in the paper
     selfish = measured("garbage", papers.CONVENTIONAL, seeds)

@@ -19,6 +19,7 @@ def coverage(values, size):
     return np.mean((low <= values.mean()) & (values.mean() <= high))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("world", "learner", "episodes", "least"),
     [

@@ -40,6 +40,7 @@ def clock(monkeypatch):
     return read
 
 
+@pytest.mark.slow
 def test_the_time_of_episodes_that_shorten_is_right_within_a_factor_of_two(capsys, tmp_path, clock):
     save_scenario(CROWD, tmp_path / "crowd.toml")
     train = "train", tmp_path / "crowd.toml", "--seeds", 3, "--jobs", 1

@@ -22,6 +22,7 @@ def test_explain_answers_every_question_in_words_and_in_json(capsys):
     assert verdict in json.dumps(answers, ensure_ascii=False)
 
 
+@pytest.mark.slow
 def test_explain_goes_to_the_costliest_choice(capsys):
     asked = "explain", "coins", "--train", 300, "--costliest", "--agent", "b", "--episodes", 3
     result = command(capsys, *asked, "--json").json

@@ -89,6 +89,7 @@ def test_a_run_holds_no_arrays_until_it_needs_them(tmp_path):
     assert run.swap("neural")._simulation.state.array_bytes > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["neural", DQN])
 def test_arrays_rewind_fork_save_and_warm_start(learner, tmp_path):
     run = symbiolab.Run("coins", learner=learner, seed=2).step(130)
@@ -118,6 +119,7 @@ def test_agents_from_different_runs_keep_their_own_networks():
         symbiolab.Run("coins", learner="neural", start_from={"a": runs[0]}, settings=SMALL)
 
 
+@pytest.mark.slow
 def test_forgetting_gives_all_sharers_the_first_network_again():
     run = simulation("coins", "a..b", "neural", **SMALL)
     key, first = next((key, each.first.copy()) for key, each in run.state.arrays.items())

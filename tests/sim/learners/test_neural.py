@@ -62,6 +62,7 @@ def test_the_gradient_is_that_of_the_squared_error_of_the_lambda_return():
         assert (network[name] - layer)[steep] == pytest.approx(0.002 * np.sign(slopes[steep]), 0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [16, 128, 272])
 def test_plain_python_gives_the_same_bytes(width):
     run = simulation("garbage", PICTURE, "neural", energy=40, max_steps=70, network_width=width)
@@ -74,6 +75,7 @@ def test_plain_python_gives_the_same_bytes(width):
     assert run.digest() == plain.digest()
 
 
+@pytest.mark.slow
 def test_a_processor_with_no_wide_vectors_gives_the_same_run():
     code = "import symbiolab; print(symbiolab.Run('coins', learner='neural').train(20).digest())"
     generic = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
@@ -83,6 +85,7 @@ def test_a_processor_with_no_wide_vectors_gives_the_same_run():
     assert printed.strip() == symbiolab.Run("coins", learner="neural").train(20).digest()
 
 
+@pytest.mark.slow
 def test_a_users_copy_of_the_file_compiles_with_64_bit_floats(tmp_path):
     source = (ROOT / "sim/learners/neural.py").read_text(encoding="utf-8")
     source = source.replace("np.float32", "np.float64").replace("class Neural", "class Mine")

@@ -156,6 +156,7 @@ def test_a_new_map_clears_its_record():
     assert (moved.memory(0).record, moved.memory(0).plan) == (3, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "runs"),
     [*zip((*benchmark.GARBAGE, *benchmark.GOALS), (8, 8, 40, 30, 30), strict=True)],
@@ -166,6 +167,7 @@ def test_a_modest_sample_meets_the_target(task, runs):
     assert found.mean >= task.target
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", benchmark.MOST_STRANDED, ids=lambda each: each.name)
 def test_it_lives_through_a_long_shift_where_symbiotic_does_not(task):
     few = task._replace(runs=6 if task.relative else 2)  # maps differ more than seeds do
@@ -175,6 +177,7 @@ def test_it_lives_through_a_long_shift_where_symbiotic_does_not(task):
     assert benchmark.stranded(few, "symbiotic", 2000).mean > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("task", "best"), benchmark.DILEMMAS.items(), ids=["coins", "commons"])
 def test_it_equals_the_best_of_the_papers_learners_in_a_dilemma(task, best):
     few = task._replace(runs=5)

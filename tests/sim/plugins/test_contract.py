@@ -35,6 +35,7 @@ def mode(request):
     return request.param
 
 
+@pytest.mark.slow
 def test_a_learner_sees_every_action_and_reward(mode):
     """In the second step A delivers to B's place while B picks up a piece."""
     run = steered(mode(Run(YARD, learner=Witness)), "forward wait")
@@ -75,6 +76,7 @@ def test_fields_keep_their_types_and_start_over_when_it_forgets():
     assert [kept(run.forget("a"), agent).steps_seen for agent in (0, 1)] == [0, 30]
 
 
+@pytest.mark.slow
 def test_its_own_measure_is_reported_for_each_agent(capsys):
     learners = f"q,{specimens.__file__}:Witness"
     found = command(capsys, "train", "garbage", "--learner", learners, "--episodes", 2, *ONE).json
@@ -124,6 +126,7 @@ def test_a_learner_changes_its_weights_from_that_step_on():
     assert run.seek(1).agents[0].strategy == "self-improvement"
 
 
+@pytest.mark.slow
 def test_value_decomposition_gives_all_the_error_of_their_summed_values():
     run, errors = Run("garbage", learner=example("ValueDecomposition")).train(60), []
     for _ in range(300):
@@ -144,6 +147,7 @@ def test_value_decomposition_gives_all_the_error_of_their_summed_values():
     assert np.count_nonzero(errors) > 30
 
 
+@pytest.mark.slow
 def test_inequity_aversion_learns_as_a_researchers_own_version_does():
     settings = {"envy": 0.3, "guilt": 0.2}
     ours, theirs = (
@@ -160,6 +164,7 @@ def test_a_fraction_never_vanishes_into_a_whole_number(mode):
         mode(Run("goals", learner=specimens.Halving)).step()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", [specimens.HalvingInAnArray, specimens.HalvingAnArray])
 def test_nor_into_an_array_of_whole_numbers(learner):
     with pytest.raises(LearnerError, match=r"specimens.py, line \d+: .*whole number"):

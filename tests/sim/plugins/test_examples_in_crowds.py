@@ -9,6 +9,7 @@ EXAMPLES = ["hysteretic.py:Hysteretic", "inequity_aversion.py:InequityAversion"]
 EXAMPLES += ["value_decomposition.py:ValueDecomposition"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_an_example_learns_in_a_crowd(example):
     room = symbiolab.random_map("commons", agents=12)

@@ -19,6 +19,7 @@ def older(base, names, form, **others):
     return type("Older", (base,), {**dict.fromkeys(names.split(), form), **others})
 
 
+@pytest.mark.slow
 @every_form
 def test_a_world_keeps_working_and_gives_a_network_the_usual_senses(form):
     plain = older(World, "", form, default_map="a..\n..b")

@@ -42,6 +42,7 @@ def built_in(world, learner, **settings):
     return Simulation(scenario.with_assignments(f"{key}={settings[key]}" for key in settings))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", ["goals", "garbage"])
 @pytest.mark.parametrize(
     ("code", "twin", "own", "shared"),
@@ -64,6 +65,7 @@ def test_the_same_rule_in_python_learns_the_same_tables(world, code, twin, own, 
     assert outcome(python) == outcome(compiled)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", ["goals", "garbage"])
 def test_q_learning_worked_in_plain_arithmetic_matches_the_built_in_one(world):
     python = Simulation(run_of(ByHand, world).scenario.with_strategies("mutualism"))

@@ -89,6 +89,7 @@ def test_names_that_clash_are_refused():
         )
 
 
+@pytest.mark.slow
 def test_a_file_may_have_a_byte_order_mark_and_import_its_neighbours(tmp_path):
     (tmp_path / "neighbour_of_mine.py").write_text("ACTION = 2")
     source = f"\ufeff{HEADER}from neighbour_of_mine import ACTION\n{CHOOSE}return ACTION  # α\n"
@@ -98,6 +99,7 @@ def test_a_file_may_have_a_byte_order_mark_and_import_its_neighbours(tmp_path):
     assert (run.learner(0).name, run.agents[1].action) == ("q", 2)
 
 
+@pytest.mark.slow
 def test_the_command_line_shows_the_traceback(capsys):
     result = command(capsys, "explain", "goals", "--learner", TRACES, "--set", "fail_at=1")
     assert result.status == 2
@@ -126,6 +128,7 @@ def test_a_document_names_the_code_and_keeps_its_settings():
         read_scenario(document)
 
 
+@pytest.mark.slow
 def test_workers_get_the_code_without_the_file(tmp_path):
     class Local(symbiolab.Learner):
         starting_memory = {"turns": 0}  # noqa: RUF012
@@ -145,6 +148,7 @@ def test_workers_get_the_code_without_the_file(tmp_path):
     assert remote == [*map(digest, scenarios)]
 
 
+@pytest.mark.slow
 def test_a_saved_run_opens_only_with_its_learner(capsys, tmp_path):
     timeline, path = saved(tmp_path, f"{TRACES},{HYSTERETIC}")
     for options in [], ["--learner", HYSTERETIC]:
@@ -183,6 +187,7 @@ def test_mended_code_goes_on_from_the_saved_state_and_says_so(tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_another_built_in_learner_changes_no_digest_or_saved_run(monkeypatch, tmp_path):
     timeline, path = saved(tmp_path, f"{TRACES},sociality")
     digest = timeline.simulation.digest()

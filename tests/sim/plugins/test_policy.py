@@ -25,6 +25,7 @@ def policy(form, answer):
     return Outsider
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["dict", "flat", "grid", "local"])
 @pytest.mark.parametrize("world", ["goals", "garbage", "coins"])
 def test_it_plays_the_same_episodes_as_through_pettingzoo(world, form, caplog):

@@ -33,6 +33,7 @@ def digests(result):
     return [run["digest"] for run in result.json["runs"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
@@ -55,6 +56,7 @@ def test_the_fingerprint_covers_imported_modules(learner_at):
     assert found[0] == found[2] != found[1]
 
 
+@pytest.mark.slow
 def test_a_changed_module_gives_a_saved_run_a_notice(learner_at, tmp_path):
     Run("garbage", learner=learner_at(0.1)).step(50).save(tmp_path / "run.symbio")
     with pytest.warns(UserWarning, match="The code of Mine has changed"):
@@ -62,6 +64,7 @@ def test_a_changed_module_gives_a_saved_run_a_notice(learner_at, tmp_path):
     assert opened.step().explain("a").tables[0].update.alpha == 0.5
 
 
+@pytest.mark.slow
 def test_force_retrains_after_a_module_changes(capsys, learner_at, tmp_path, monkeypatch):
     monkeypatch.setattr("sim.experiments.report.writing.render_picture", lambda _: {"svg": b""})
     train = *TRAIN, "--jobs", 1, "--out", tmp_path / "out", "--learner"
@@ -74,6 +77,7 @@ def test_force_retrains_after_a_module_changes(capsys, learner_at, tmp_path, mon
     assert old != new == truth
 
 
+@pytest.mark.slow
 def test_workers_get_the_modules_as_they_were_loaded(capsys, learner_at, tmp_path, monkeypatch):
     def once_the_files_are_gone(*_):
         for path in tmp_path.glob("*.py"):

@@ -9,6 +9,7 @@ from sim.support.slicing import finish
 from tests.helpers import scenario
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["q", "sociality", "symbiotic", "team"])
 def test_every_learner_then_takes_each_action_equally_often(learner):
     set_up = load_scenario("garbage").with_learners(learner)

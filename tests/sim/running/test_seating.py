@@ -37,6 +37,7 @@ def mirror(home, away):
     away.refresh()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("world", "learner"),
     [

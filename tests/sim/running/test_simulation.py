@@ -33,6 +33,7 @@ def test_one_digest_stepped_singly_refreshed_or_flat_out(world, learner):
     assert singly.digest() == refreshed.digest() == digest_after(start(world, learner), 1200)
 
 
+@pytest.mark.slow
 def test_the_uncompiled_engine_gives_the_same_digests():
     script = (
         "from tests.sim.running.test_simulation import *\n"

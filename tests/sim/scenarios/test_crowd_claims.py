@@ -39,11 +39,13 @@ def test_the_map_is_the_one_that_its_files_command_draws(name):
     assert load_scenario(name).map == symbiolab.random_map(world, **counts).map
 
 
+@pytest.mark.slow
 def test_the_city_gains_by_mutualism_because_robots_are_far_from_home():
     assert gain_by_mutualism("city", "delivered") > 2
     assert gain_by_mutualism("city", "delivered", start_at_place=True) < 1.15
 
 
+@pytest.mark.slow
 def test_the_orchard_gains_by_mutualism_only_if_apples_grow_back():
     assert gain_by_mutualism("orchard", "apples") > 1.25
     assert gain_by_mutualism("orchard", "apples", regrow=0) < 1

@@ -52,6 +52,7 @@ def test_four_goals_is_solved_more_often_by_seeing_less():
     assert own > 2 * full
 
 
+@pytest.mark.slow
 def test_four_robots_take_turns_at_one_charger_and_gain_by_it():
     scenario = load_scenario("one-charger")
     (run,), charges = trained(scenario, 1), np.zeros(4)
@@ -71,6 +72,7 @@ def test_a_reciprocator_takes_coins_back_and_so_loses_less_than_a_mutualist():
     assert partner < exploiter / 3
 
 
+@pytest.mark.slow
 def test_the_predator_gains_and_the_mutualists_lose():
     scenario = load_scenario("predator")
     preying = mean("score", scenario, 10)

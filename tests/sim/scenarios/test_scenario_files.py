@@ -181,6 +181,7 @@ def assert_plays_or_is_refused(path):
     assert len(message.removeprefix(str(path))) < 600
 
 
+@pytest.mark.slow
 @given(st.binary() | st.text().map(str.encode))
 def test_any_bytes_play_or_are_refused(tmp_path_factory, data):
     assert_plays_or_is_refused(written(tmp_path_factory.getbasetemp(), data))

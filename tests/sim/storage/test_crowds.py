@@ -48,6 +48,7 @@ def test_the_short_way_to_the_network_reads_what_opening_its_run_reads(world):
     assert shipped_start(world) == warm_start(pretrained_run(world), 0, PRETRAINED)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"learner": "q"}, {"start_from": "pretrained"}])
 def test_every_change_of_map_and_population_replays_from_a_file(options, tmp_path):
     timeline = Timeline(Simulation(crowd(**options).scenario, 1))

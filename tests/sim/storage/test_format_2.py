@@ -125,6 +125,7 @@ def present_members(path):
     return members, [name for name in members if name.startswith(f"{present}/")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [
@@ -174,6 +175,7 @@ def test_an_old_run_that_never_used_team_gets_todays(path):
     assert run.explain("a").tables[0].name == "own condition"
 
 
+@pytest.mark.slow
 def test_a_users_learner_can_name_the_settings_that_bring_its_earlier_rules_back(path, tmp_path):
     file = tmp_path / "mine.py"
     file.write_text(LEARNER.format(high=1))
@@ -199,6 +201,7 @@ def test_stored_results_count_as_of_other_rules_only_where_team_has_changed(
     assert rules_in_play(scenario)["team"] == version
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:This run's history does not lead")
 @pytest.mark.parametrize("world", WORLDS)
 def test_any_edited_field_is_refused_or_the_run_goes_on(path, world):

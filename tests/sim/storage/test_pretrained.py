@@ -33,6 +33,7 @@ def test_each_network_is_a_small_saved_run_with_the_documented_digest(world):
     )
 
 
+@pytest.mark.slow
 def test_training_goes_as_it_did_when_the_networks_were_made():
     """If this fails, make the networks again, and raise the learner's `rules_version`."""
     recipe = pretraining.RECIPES[2]._replace(episodes=20)

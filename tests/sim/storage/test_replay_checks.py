@@ -78,6 +78,7 @@ def test_a_folder_is_trained_again_only_where_what_is_read_has_changed(capsys, c
     assert "2 runs are stored already; 2 to do" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_spare_runs_are_not_mixed_with_those_made_after_a_change(changing, tmp_path):
     learner, change = changing
     options = SHORT | {"learner": learner, "out": tmp_path / "out", "force": True}
@@ -162,6 +163,7 @@ def test_an_altered_edit_is_found_however_long_the_run_is(monkeypatch, tmp_path)
         Run.open(tmp_path / "run.symbio")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("comment", ["", "# A comment.\n"])
 def test_what_the_second_release_stored_outlives_a_comment(capsys, tmp_path, comment):
     source = tmp_path / "inequity_aversion.py"

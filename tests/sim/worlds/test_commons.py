@@ -184,6 +184,7 @@ def test_a_random_map_has_whole_groves_while_there_is_room():
     assert len(random_scenario("commons", apples=95).map.find("*")) == 95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "strategy", "reward", "deviation", "groves"),
     [

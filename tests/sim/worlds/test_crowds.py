@@ -24,6 +24,7 @@ def read(run, agent, name, index=0):
     return sensing.read(agent.words, view)[name, index]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", ["goals", "garbage", "coins", "commons", STAG_HUNT])
 def test_a_crowd_rewinds_and_reopens_exactly(world, tmp_path):
     run = crowd(world, learner="symbiotic", seed=3).step(120)

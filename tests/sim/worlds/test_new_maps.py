@@ -37,6 +37,7 @@ def maps_of(run, count):
         yield run.world.layout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", WORLDS)
 def test_each_episode_has_another_map_with_the_same_contents(world):
     run = run_of(world)
@@ -236,6 +237,7 @@ def test_a_world_that_is_tied_to_one_map_is_refused(world, words):
         Run(world).set("new_maps", True)
 
 
+@pytest.mark.slow
 def test_a_users_world_stays_compiled():
     run = Run(example("StagHunt"), settings={"new_maps": True})._simulation
     assert len(set(maps_of(run, 20))) == 20

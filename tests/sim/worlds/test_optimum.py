@@ -90,6 +90,7 @@ def cramped_maps(count):
         yield Map(tuple(cells[start : start + width] for start in range(0, 12, width)))
 
 
+@pytest.mark.slow
 def test_it_agrees_with_playing_every_move():
     layouts = list(cramped_maps(400))
     for layout in layouts:

@@ -36,6 +36,7 @@ def test_a_sense_or_a_task_for_each_agent_is_refused_at_once(members):
         Run(world(**members), population=14)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rule", "size"), [("reset", 8), ("act", 8), ("act", 2)])
 def test_an_array_for_a_few_agents_fails_by_the_first_step(rule, size):
     own = world(visits=symbiolab.array(np.zeros(size)), **{rule: count_visits})

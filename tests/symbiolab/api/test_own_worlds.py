@@ -46,6 +46,7 @@ def test_a_world_with_tasks_takes_every_learner_in_mid_run(learner):
     assert np.array_equal(run.seek(150).swap("q", "b").values("b"), before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["sociality", "symbiotic"])
 def test_a_learner_that_needs_tasks_is_refused_with_the_reason(capsys, learner):
     reason = f"{learner} keeps a table for each task or goal, and the Well world declares none"
@@ -85,6 +86,7 @@ def test_a_true_ending_has_no_next_value():
     assert run.curve().hauls.tolist() == [[1, 1]]
 
 
+@pytest.mark.slow
 def test_twelve_actions_are_learned_and_a_forbidden_one_is_never_taken():
     run = Run(CLOCK, settings={"epsilon": 1, "gamma": 0})
     taken = set()
@@ -330,6 +332,7 @@ def test_a_declaration_of_the_wrong_type_is_told_where(tmp_path, declaration, wo
         Run(f"{tmp_path / 'mine.py'}:Mine")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "result", "words"),
     [
@@ -382,5 +385,6 @@ class Chores(symbiolab.World):
         self.pay_task(self.agents[0], 0, 1.0, ends=2)
 
 
+@pytest.mark.slow
 def test_any_true_value_ends_the_task_that_is_paid():
     assert Run(Chores).step()._simulation.world.agents[0].tasks_ended == 0b01

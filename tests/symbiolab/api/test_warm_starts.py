@@ -112,6 +112,7 @@ def test_a_value_that_was_brought_is_not_called_the_initial_one():
     assert run.follow_value("a").origin is ValueOrigin.BROUGHT
 
 
+@pytest.mark.slow
 def test_an_experiment_takes_it_to_workers_and_resumes(capsys, saved, tmp_path, worker_processes):
     options = "--episodes", 5, "--seeds", 2, "--jobs", 2, "--out", tmp_path / "out", "--json"
     train = "train", "garbage", "--from", f"b={saved}", "--set", "gamma=0.8", *options

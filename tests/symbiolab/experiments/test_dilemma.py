@@ -36,6 +36,7 @@ def test_mutualism_changes_nothing_if_no_action_pays_another():
     assert "no action here pays another agent" in results.answer
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_report_resumes_and_names_each_run(capsys, tmp_path, monkeypatch):
     arguments = "dilemma", "commons", "--seeds", 3, "--episodes", 20, "--out", tmp_path, "--json"
     first = command(capsys, *arguments).json

@@ -63,6 +63,7 @@ def test_means_cover_every_episode_on_another_map(runs):
     assert found["reward"]["mean"] > 0
 
 
+@pytest.mark.slow
 def test_cross_play_has_a_from_the_row_and_the_rest_from_the_column(capsys, runs, files, tmp_path):
     options = "--on", "garbage", "--episodes", 20, "--out", tmp_path / "out", "--json"
     found = command(capsys, "evaluate", *files, *options).json
@@ -136,6 +137,7 @@ def test_each_episode_adds_up_to_the_means(runs):
             assert np.mean([each[name] for each in own]) == pytest.approx(run[name])
 
 
+@pytest.mark.slow
 def test_the_command_takes_several_maps_and_runs(capsys, files, tmp_path):
     options = "--on", "garbage", "--on", "couriers", "--episodes", 4, "--json"
     written = "--out", tmp_path / "out", "--each-episode", tmp_path / "episodes.csv"

@@ -42,6 +42,7 @@ def check_page(folder, figures):
     return page
 
 
+@pytest.mark.slow
 def test_the_full_reproduction_has_every_row_and_each_leads_to_its_run(capsys, tmp_path):
     out = tmp_path / "my results"
     short = "--seeds", 2, "--maps", 2, "--episodes", 10

@@ -93,6 +93,7 @@ def test_after_a_lost_worker_the_same_command_does_the_rest(capsys, tmp_path):
     assert results(resumed) == results(command(capsys, *train, "--jobs", 1))
 
 
+@pytest.mark.slow
 def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
     train, out = sabotaged(tmp_path, os.getpid(), fatal_run=4), tmp_path / "out"
     # With no trials, each batch is one run and the only episodes are the runs' own.
@@ -107,6 +108,7 @@ def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
     assert results(resumed) == results(command(capsys, *train, "--jobs", 1))
 
 
+@pytest.mark.slow
 def test_workers_end_with_a_parent_that_is_killed(tmp_path):
     (tmp_path / "sleeper.py").write_text(SLEEPER)
     script = (
@@ -138,6 +140,7 @@ def cluster():
         yield started
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_results_even_if_it_loses_a_worker(capsys, tmp_path, cluster):
     there = "--cluster", cluster.scheduler_address
     assert command(capsys, *SWEEP, *there).json == command(capsys, *SWEEP, "--jobs", 1).json
@@ -146,6 +149,7 @@ def test_a_cluster_gives_the_same_results_even_if_it_loses_a_worker(capsys, tmp_
     assert not (tmp_path / "trigger").exists()
 
 
+@pytest.mark.slow
 def test_a_run_that_the_cluster_gives_up_on_ends_the_command(capsys, tmp_path, cluster):
     cluster.scheduler.allowed_failures = 0
     train = sabotaged(tmp_path, os.getpid(), fatal_run=1)
@@ -154,6 +158,7 @@ def test_a_run_that_the_cluster_gives_up_on_ends_the_command(capsys, tmp_path, c
     assert "its workers keep dying" in found.err
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_every_worker_says_so_and_waits(cluster):
     told = []
 

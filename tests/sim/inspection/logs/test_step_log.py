@@ -145,6 +145,7 @@ def test_a_crowds_log_agrees_with_its_explanations(world, tmp_path):
         next(writing_step_log(run._timeline, 1, 500_000, tmp_path / "long.csv"))
 
 
+@pytest.mark.slow
 def test_a_users_wording_follows_the_state_and_stays_text(tmp_path):
     run = symbiolab.Run(Pantry, learner=["q", Rows], settings={"max_steps": 12, "epsilon": 1})
     rows = check_log(timeline_of(run, tmp_path), 1, 150, tmp_path / "log.csv")

@@ -39,6 +39,7 @@ def jobs(timeline, agent):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scenario", "learner", "crowd", "agent"),
     [

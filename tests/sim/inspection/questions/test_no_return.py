@@ -34,6 +34,7 @@ def can_reach_the_charger(run):
     return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [101, 102, 103])
 def test_on_the_shift_it_is_the_step_that_puts_the_charger_out_of_reach(seed):
     run = Run("shift", learner="symbiotic", seed=seed).train(1000)
@@ -78,6 +79,7 @@ def cliff():
     return Run(Cliff, settings=settings).train(300)
 
 
+@pytest.mark.slow
 def test_a_users_world_has_one_too_and_the_rescuers_are_kept(cliff, monkeypatch):
     start = cliff.steps
     steered(cliff, "left left stay right right right right")

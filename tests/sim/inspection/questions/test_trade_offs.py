@@ -71,6 +71,7 @@ class Door(symbiolab.World):
             self.pay(second, 1, 3.0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("credit", "words"),
     [("all", "A mutualist would count both"), ("caused", "would miss this cost")],
@@ -82,6 +83,7 @@ def test_a_mutualist_is_said_to_mind_only_a_cost_that_its_credit_lets_it_see(cre
     assert words in found.reason
 
 
+@pytest.mark.slow
 def test_the_manuals_costliest_choice_in_the_commons_strips_a_grove():
     run = Run("commons").train(2000)
     first = run.costly_choices("a")[0]
@@ -93,6 +95,7 @@ def test_the_manuals_costliest_choice_in_the_commons_strips_a_grove():
     assert run.seek(first.step).was_it_right("a") == found
 
 
+@pytest.mark.slow
 def test_with_no_regrowth_no_cost_is_hidden():
     run = Run("commons", seed=50, settings={"regrow": 0}).train(300)
     found = run.costly_choices("a")

@@ -109,6 +109,7 @@ class Stubborn(symbiolab.Learner):
         return sorted({*now.legal}, key=lambda action: str(action))[0]  # in plain Python
 
 
+@pytest.mark.slow
 def test_a_users_learner_in_plain_python_is_replayed():
     run = corridor("1\n.\na", Stubborn)
     assert means(run.what_if("a", 3)) == pytest.approx({"up": GAMMA, "stay": GAMMA**2})

@@ -29,6 +29,7 @@ def digests(result):
     return [run["digest"] for run in result.json["runs"]]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize(
     ("name", "world", "digest"),

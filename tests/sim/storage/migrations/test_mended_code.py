@@ -37,6 +37,7 @@ def test_any_other_change_of_what_it_keeps_is_refused(folder):
         Run.open(folder / "counting.symbio", learner=learner)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rate", "words"), [(0.2, "2 runs are stored already"), (0.0, "holds a different experiment")]
 )
