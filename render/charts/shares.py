@@ -15,7 +15,7 @@ from sim.charts.axis import Axis
 from sim.charts.description import CurveChart, EndResult, Line, thinned
 from sim.history.timeline import Timeline
 from sim.running.groups import present_groups
-from sim.running.outcomes import group_values, headline_of
+from sim.running.outcomes import group_values, headline_of, latest_result
 from sim.running.simulation import Simulation
 
 _FEWEST_EPISODES = 10  # on the x axis
@@ -41,13 +41,14 @@ def _draw(canvas: Canvas, box: Box, simulation: Simulation, baselines: Baselines
     x, y = thinned(
         curve.episodes, group_values(headline_of(world), curve), stretch_of(episodes, area.width)
     )
-    end = EndResult(x[-1], y[-1], 0, written(world, y[-1])) if len(x) else None
+    result, span = latest_result(simulation), len(simulation.state.recent_episodes().steps)
+    end = EndResult(x[-1], result, span, written(world, result)) if len(x) else None
     lines = [
         *random_line(baselines, episodes, theme, y),
         Line(THIS_RUN, theme.text, x, y, end, bold=True),
     ]
     y_axis = measure_axis(world, np.concatenate([line.y for line in lines]))
-    waiting = "" if len(x) else NO_CURVE_YET
+    lines, waiting = (lines, "") if len(x) else ([], NO_CURVE_YET)
     chart = CurveChart(Axis("episodes", 0, episodes), y_axis, lines, placeholder=waiting)
     drawer.draw_curve_chart(canvas, rest, chart, drawer.ROOMY)
 

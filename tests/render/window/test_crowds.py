@@ -5,6 +5,7 @@ import pygame
 import pytest
 
 from render.board.geometry import Geometry
+from render.charts.runs import NO_CURVE_YET
 from render.commands.crowd import BRUSH_RADIUS
 from render.drawing.theme import THEMES
 from render.panels.common.inset import cells_in_view
@@ -40,6 +41,16 @@ def next_episodes(window, count):
     window.session.navigator.seek_episode(window.simulation.episodes + count)
     window.settle()
     return window.simulation.state.recent_episodes(count).delivered.sum(axis=1).mean()
+
+
+def test_the_crowds_curve_ends_in_its_latest_result(start):
+    window = watch(start)
+    assert NO_CURVE_YET in window.text
+    next_episodes(window, 7)
+    rows = window.simulation.state.recent_episodes().delivered.sum(axis=1)
+    assert round(rows.mean()) != rows[-1]
+    window.draw()
+    assert f"this run {rows.mean():.0f}" in window.text
 
 
 def test_m_turns_everyone_and_changes_what_the_city_delivers(start):
