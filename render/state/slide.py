@@ -15,6 +15,7 @@ class QuestionCard(NamedTuple):
     stage: str = ASKING
     answer: int | None = None  # the first option that is true of the run
     measured: str = ""  # the figures that decided it
+    boards: tuple[str, ...] = ()  # the set-ups that those figures compare, from the left
     compact: bool = False  # It takes one line, as a chart or a page of Debug needs the room.
 
 

@@ -56,6 +56,11 @@ class RunCondition(NamedTuple):
         factors = (factor for side in sums for product in side for factor in product)
         return list(dict.fromkeys(each for each in factors if isinstance(each, str)))
 
+    def in_words(self) -> str:
+        """Return it for a student to read, as in "your result > the learner's result"."""
+        names = self.names
+        return _NAME.sub(lambda it: in_words(it[0]) if it[0] in names else it[0], self.text)
+
     def holds(self, session: Session) -> bool:
         """Say whether it is true of the run on show. It is not while a figure is unknown."""
         figures = {}

@@ -167,7 +167,8 @@ def _of_the_run(session: Session, number: int, what: str, whose: _Whose) -> RunF
         _check_for_groups(tally)
         result = group_results(simulation.state).get(whose.group)
         return _UNKNOWN if not result or result.reward is None else _figure(tally, result.reward)
-    return _of_episodes(tally, simulation.state.recent_episodes(), whose)
+    recent = simulation.state.recent_episodes()
+    return _of_episodes(tally, recent, whose) if len(recent.steps) else _UNKNOWN
 
 
 def _check_for_groups(tally: Tally) -> None:

@@ -20,8 +20,10 @@ from render.video.scenes import DILEMMA, NO_RETURN, Scene
 from render.video.shots import CameraOperator, going_to_event
 from sim.experiments.samples import Sample
 from sim.history.comparison import Comparison
+from sim.history.set_ups import set_up_names
 from sim.running.outcomes import play_outcome
 from sim.running.simulation import FOREVER
+from sim.running.transfer import current_scenario
 from sim.support import pool
 from sim.support.errors import UserError
 from sim.support.slicing import Job, SliceSizer, silently
@@ -160,7 +162,10 @@ def _asking(session: Session, scene: Scene) -> Job[QuestionCard | None]:
     conditions = [each for _, each in quiz.options]
     truths = yield from _judging(session, conditions)
     answer = truths.index(True) if any(truths) else None
-    return card._replace(answer=answer, measured=describe_figures(session, *conditions))
+    names = set_up_names([current_scenario(each.simulation) for each in session.run.boards])
+    boards = tuple(each.title for each in names) if session.run.forked else ()
+    measured = describe_figures(session, *conditions)
+    return card._replace(answer=answer, measured=measured, boards=boards)
 
 
 def _checking(session: Session, scene: Scene) -> Job[list[str]]:

@@ -118,11 +118,13 @@ class AnswerSheet:
         if not card:
             return [*lines, "The run's answer: not reached"]
         answer = "none of the options" if card.answer is None else labels[card.answer]
-        return [*lines, f"The run's answer: {answer}", f"Measured: {card.measured}"]
+        lines += [f"The run's answer: {answer}", f"Measured: {card.measured}"]
+        return lines + [f"Boards, from the left: {' | '.join(card.boards)}"] * bool(card.boards)
 
     def _on_a_task(self, number: int) -> list[str]:
         goal, attempt = self._quizzes[number].goal, self.attempts.get(number)
-        lines = [f"Goal: {goal and goal.text}", self.describe_attempt(number) or "Not tried."]
+        outcome = self.describe_attempt(number) or "Not tried, or not finished."
+        lines = [f"Goal: {goal and goal.in_words()}", outcome]
         if attempt:
             lines += [f"Run: {attempt.run}", f"Changes: {'; '.join(attempt.changes) or 'none'}"]
         return lines

@@ -49,11 +49,23 @@ def after_seven_steps():
         ("steps = 7 and episodes > 0", False),
         ("a.first.stranded = never", True),
         ("result > 0 or result <= 0 or result != 0", False),  # The episode is not over.
+        ("delivered >= 0 or delivered < 0", False),  # A mean needs an episode that has ended.
         ("mutualist.share = 1 and selfish.share = 0", True),
     ],
 )
 def test_a_condition_is_held_against_the_run(after_seven_steps, text, holds):
     assert read_condition(text).holds(after_seven_steps) is holds
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("you.result > rival.result", "your result > the learner's result"),
+        ("b.mean.own_coins >= 1.5 and mean < 50%", "B's mean own coins >= 1.5 and mean < 50%"),
+    ],
+)
+def test_a_goal_is_put_in_words_for_a_student(text, words):
+    assert read_condition(text).in_words() == words
 
 
 def test_figures_are_those_of_the_same_run_stepped_by_hand():

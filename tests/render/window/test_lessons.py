@@ -118,6 +118,17 @@ def test_a_student_predicts_does_a_task_and_saves_the_answers(taking):
     assert "Name: <b>ann</b>" in window.app.lesson.sheet.to_text()
 
 
+def test_the_answers_name_the_boards_and_put_a_goal_in_words(taking):
+    app = taking((ROOT / "tests/data/lesson.toml").read_text("utf-8")).app
+    app.lesson.go_to(2)
+    while "Measured" not in app.lesson.sheet.to_text():
+        app.lesson.go_on()
+        app.update(0, 1)
+    text = app.lesson.sheet.to_text()
+    assert "Boards, from the left: Q-learning | Sociality\n" in text
+    assert "Goal: your result <= the learner's result\n" in text
+
+
 def test_answers_can_be_saved_after_leaving(taking):
     window = taking()
     window.press("Space", "2", "Shift+Esc")
