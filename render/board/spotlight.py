@@ -13,7 +13,7 @@ from render.drawing.theme import mix
 _DIMMING = 0.55
 _RADIUS, _LEAST_RADIUS = 0.86, 15  # in agents' sizes, and in layout units
 _OTHERS = 0.78  # of the first place's radius
-_TIGHTEST = 0.68  # of the usual radius
+_TIGHTEST = 0.6  # of the usual radius
 _MOST_RINGED = 4  # With more places than this, only the first has a ring.
 _LABEL = Style(17, BOLD)
 

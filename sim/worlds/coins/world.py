@@ -130,7 +130,7 @@ class Coins(World[Agent]):
             round(sum(self.tally(agent, name) for agent in self.agents))
             for name in ("coins", "own_coins")
         )
-        return f"{own} of {coins} coins went to their owners"
+        return f"{own} of {coins} coins went to their owners" if coins else "no coin taken"
 
     def goal_cell(self, goal: int) -> int:
         if self._CROWD:  # Whose coin it is depends on who asks.

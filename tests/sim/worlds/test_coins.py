@@ -38,6 +38,7 @@ def test_a_coin_pays_its_taker_and_costs_another_owner_two(owner, rewards, event
     run = with_coin("a...b", (0, 2), owner)
     steer(run, "right stay")
     assert (run.agents["reward"].tolist(), run.world.lying("coin")) == ([0, 0], [(0, 2, owner)])
+    assert run.world.describe_episode() == "no coin taken"
     steer(run, "right stay")
     assert run.agents["reward"].tolist() == rewards
     assert run.agents["paid"][:, :2].tolist() == [rewards, [0, 0]]
