@@ -40,7 +40,10 @@ class Witness:
     def look(self, app):
         """Note the futures on the boards, and fail if the run has lost an earlier one."""
         session = app.runs.current
-        if session not in app.works:  # It is a lesson's run, as it was given.
+        if session not in app.works:  # It is a lesson's run, as it was given, or is so again.
+            if session in self._ends:
+                self._check(session, futures_of(session.run))
+                del self._ends[session]
             return
         ends = self._ends.setdefault(session, {})
         # Boards that stand in until the typical runs are known are not the person's work.
