@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from statistics import median
 from time import perf_counter, process_time, sleep, time
@@ -19,6 +20,7 @@ from render.state.view import DEBUG, VALUES, WATCH, Camera, View
 from render.window.app import App
 from render.window.input.actions import perform
 from render.window.loop import Loop, open_window
+from sim.experiments.kept.runs import SWITCH
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
@@ -26,6 +28,7 @@ from sim.scenarios.scenario import Scenario
 from symbiolab.api.arguments import random_map, set_up
 
 FRAMES = 1500
+STARTS = {"first": 7, "later": 2}  # the seconds allowed before it plays
 # Prints the time when the window first shows, and when the first step has been drawn.
 _START = """
 import sys, time
@@ -35,7 +38,7 @@ wait = Loop.wait_for_engine
 def waiting(loop):
     loop.screen.show(loop.window.get_surface()); loop.window.flip(); print(time.time()); wait(loop)
 Loop.wait_for_engine = waiting
-try: main(["--frames", "2"])
+try: main([*sys.argv[1:], "--frames", "2"])
 finally: print(time.time())
 """
 
@@ -187,15 +190,17 @@ def idle() -> None:
 def start_up() -> None:
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_STATE_HOME"], folder)
-        for name, target in ("first", 7), ("later", 2):
-            began = time()
-            printed = subprocess.check_output([sys.executable, "-c", _START], env=environment)
+        for scenario, (turn, target) in product(([], ["city"], ["orchard"]), STARTS.items()):
+            began, name = time(), " ".join([*scenario, turn, "start"])
+            command = [sys.executable, "-c", _START, *scenario]
+            printed = subprocess.check_output(command, env=environment)
             shown, playing = (float(each) - began for each in printed.split())
-            report(f"{name} start: the window appears", f"{shown:.1f} s", "2 s", shown <= 2)
-            report(f"{name} start: it plays", f"{playing:.1f} s", f"{target} s", playing <= target)
+            report(f"{name}: the window appears", f"{shown:.1f} s", "2 s", shown <= 2)
+            report(f"{name}: it plays", f"{playing:.1f} s", f"{target} s", playing <= target)
 
 
 def main() -> None:
+    os.environ[SWITCH] = "0"
     frame_times("garbage", load_scenario("garbage"), 8)
     frame_times("goals", load_scenario("goals"), 8)
     frame_times("8 robots on 64 × 64", large_scenario("garbage", 64, 8, 400), 16)
