@@ -25,7 +25,7 @@ class Picture(NamedTuple):
 PICTURES = {
     "watch": Picture("garbage", "play typical mutualism 5", strategy="selfish"),
     "compare": Picture("garbage", "compare-learners 5"),
-    "dilemma": Picture("commons", "dilemma 2"),
+    "dilemma": Picture("commons", "train dilemma 2"),
     "crowd": Picture("city", "train play 5", strategy="mutualism=24,selfish"),
     "lesson": Picture("garbage", "first-question 2"),
     "for-the-others": Picture("coins", "train inspect costliest-choice"),
@@ -40,7 +40,8 @@ PICTURES = {
 def _go_to_first_question(window: Driver) -> None:
     storyboard = load_storyboard("mutualism")
     window.app.start_lesson(storyboard)
-    window.app.lesson.go_to(next(at for at, each in enumerate(storyboard.scenes) if each.quiz))
+    asking = (at for at, each in enumerate(storyboard.scenes) if each.quiz.ask)
+    window.app.lesson.go_to(next(asking))
     while window.app.lesson.is_behind:
         window.loop.tick()
 
