@@ -33,6 +33,9 @@ def draw_question(canvas: Canvas, box: Box, slide: Slide, card: QuestionCard) ->
         style = style._replace(size=style.size - 1)
     words, body = body.cut_top(height(style), _GAP)
     canvas.paragraph(card.words, words, style)
+    if slide.is_filmed and not card.options:
+        canvas.paragraph("Open this lesson in symbiolab to try it.", body, BODY, theme.muted)
+        return
     pitch = min(_ROW + _GAP, (room - words.height) / len(options))
     rows, body = body.cut_top(pitch * len(options), _GAP)
     for number, (label, row) in enumerate(zip(options, rows.rows(len(options)), strict=True)):

@@ -25,6 +25,7 @@ class Slide:
     card: QuestionCard | None = None
     chosen: int | None = None  # the option that the audience picked
     attempt: str = ""  # how the task went
+    is_filmed: bool = False  # Nobody can press its buttons.
     first_step: int = 0  # where the scene began
     episode_steps: int = 0  # in the typical episode that the scene went to
     covered: tuple[str, str, str] | None = None  # the layout, framing and page under a `show`

@@ -49,6 +49,7 @@ def acting(session: Session, scene: Scene, frames: int, *, live: bool = False) -
     view, player = session.view, session.player
     shares = [frame / (frames - 1) if frames > 1 else 1.0 for frame in range(frames)]
     player.playing, player.speed, player.phase = bool(scene.play), scene.speed, 1.0
+    session.slide.is_filmed = not live
     operator = CameraOperator(session, scene.shot, scene.seconds, frames)
     act = _showing_outcome if scene.outcome else _playing
     for progress in (_training if scene.train else act)(session, scene, shares):

@@ -3,9 +3,12 @@
 import statistics
 from pathlib import Path
 
+import pygame
 import pytest
 
 import symbiolab
+from render.layouts.drawing import draw_frame
+from render.layouts.frame import prepare_frame
 from render.video.conditions import read_condition
 from render.video.measures import measure
 from render.video.playback import playing_scenes
@@ -154,6 +157,14 @@ def test_a_film_shows_a_question_for_its_reading_time_and_then_the_answer():
     assert len(seen) == made.scenes[0].frame_count(1)
     assert seen[:5] == [(0, None, "")] * 5
     assert seen[-4:] == [(2, None, ""), *[(2, 0, "2")] * 3]
+
+
+def test_a_film_shows_a_task_without_buttons():
+    session = played({"task": "Make them kind.", "goal": "mutualist.share = 1"}, layout="stage")
+    canvas = draw_frame(pygame.Surface((1280, 720)), prepare_frame(session, wait=True))
+    words = [each for each, _ in canvas.texts]
+    assert "Make them kind." in words
+    assert "Skip it" not in words
 
 
 def test_a_lesson_is_the_same_after_saving(tmp_path):
