@@ -48,6 +48,7 @@ def sample():
     return sample
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("episodes", [30, 1500])
 def test_a_runs_line_ends_in_its_latest_result(episodes):
     timeline, unsampled = trained(episodes), [ShownSample(Sample(GARBAGE, 40), "set-up", RED)]

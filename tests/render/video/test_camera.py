@@ -202,6 +202,7 @@ def close_ups(run):
     return made, [each for each in made.scenes if each.shot.spotlight]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["garbage", "coins", "commons"])
 def test_a_close_up_ends_on_what_its_caption_says(name):
     made, scenes = close_ups(trained(name, 100))
@@ -241,6 +242,7 @@ def test_a_film_of_goals_lights_the_agent_that_yields():
     assert "A yielded" in at_the_end(made, [scene]).simulation.world.describe_episode()
 
 
+@pytest.mark.slow
 def test_a_film_of_a_crowd_follows_the_agent_with_the_median_reward():
     run = trained("city", 1)
     _, (scene,) = close_ups(run)

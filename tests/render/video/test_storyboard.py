@@ -70,6 +70,7 @@ def test_one_file_renders_to_video_and_plays_in_the_window(capsys, tmp_path, win
     assert (toured.simulation.weights(1), toured.simulation.value("alpha", 1)) == ((0.5, 1), 0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", built_in("storyboards"))
 def test_the_lessons_button_leads_to_each_storyboard(window, name):
     window.click("Lessons")

@@ -27,6 +27,7 @@ def specimen(name):
     return f"{specimens.__file__}:{name}"
 
 
+@pytest.mark.slow
 def test_w_and_the_gallery_take_in_a_users_world(start):
     window, seen = start(STAG_HUNT), []
     window.press("Right")

@@ -100,6 +100,7 @@ def test_a_wall_that_would_spoil_the_map_is_refused(start):
     assert "A cannot reach any collecting place" in window.text
 
 
+@pytest.mark.slow
 def test_the_editor_opens_the_episodes_map_and_plays_the_drawing(start):
     window = start(load_scenario("garbage").with_setting("new_maps", True))
     window.press("Shift+Right", "Right")

@@ -51,6 +51,7 @@ def test_what_needs_a_map_says_that_there_is_none(start, command):
         start(DILEMMA).perform(command)
 
 
+@pytest.mark.slow
 def test_a_steered_bump_is_told_as_such_and_not_by_the_learners_reason(start):
     window = start(symbiolab.Run(CLIFF, learner=example("Sarsa")).scenario)
     window.press("H", "Up", "Left", "O")

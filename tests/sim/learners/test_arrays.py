@@ -130,6 +130,7 @@ def test_forgetting_gives_all_sharers_the_first_network_again():
     assert (run.value("epsilon", 1), run.value("network_rate", 1)) == (0.5, 0.002)
 
 
+@pytest.mark.slow
 def test_the_example_dqn_compiles_learns_and_is_the_same_in_plain_python():
     run = symbiolab.Run("coins", learner=DQN, strategy="mutualism")
     plain = run._simulation.copy()

@@ -22,6 +22,7 @@ def digest_after(run, steps):
     return run.digest()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("world", "learner"), PAIRS)
 def test_one_digest_stepped_singly_refreshed_or_flat_out(world, learner):
     singly, refreshed = start(world, learner), start(world, learner)

@@ -51,6 +51,7 @@ def test_the_orchard_gains_by_mutualism_only_if_apples_grow_back():
     assert gain_by_mutualism("orchard", "apples", regrow=0) < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["city", "orchard"])
 def test_the_selfish_earn_more_in_a_mixed_crowd(name):
     # Each half takes each part, which cancels the luck of the seats.

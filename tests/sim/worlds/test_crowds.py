@@ -111,11 +111,13 @@ def test_groups_add_up_to_the_crowd():
     assert scores.any()
 
 
+@pytest.mark.slow
 def test_a_crowd_finds_goals():
     run = crowd("goals", learner="symbiotic").train(30)
     assert run.step(1)._simulation.state.recent_episodes().score[-1].tolist() == [1] * 24
 
 
+@pytest.mark.slow
 def test_a_crowd_has_new_maps():
     run = crowd("garbage", settings={"new_maps": True})._simulation
     first = run.world.layout

@@ -50,6 +50,7 @@ def test_each_episode_has_another_map_with_the_same_contents(world):
         assert not run.world.map_problems(layout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("picture", [MAZE, "a*1+###", "a\n#\n1\n#", "a*1\n+**"])
 def test_crowded_and_narrow_maps_stay_connected(picture):
     run = simulation("garbage", picture, "q", new_maps=True)
@@ -75,6 +76,7 @@ def test_goals_block_no_way_if_there_is_room():
         assert sorted(str(layout)) == sorted("a1b2c3")
 
 
+@pytest.mark.slow
 def test_trees_form_groves_of_five_and_the_rules_know_them():
     run = run_of("commons")
     for layout in maps_of(run, 200):

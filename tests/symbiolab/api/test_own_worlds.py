@@ -34,6 +34,7 @@ def test_the_stag_needs_two_hunters_and_a_hare_one():
     assert (row, column) != (0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["sociality", "symbiotic", "team"])
 def test_a_world_with_tasks_takes_every_learner_in_mid_run(learner):
     run = Run(STAG_HUNT).step(150)

@@ -92,6 +92,7 @@ def test_a_users_world_has_one_too_and_the_rescuers_are_kept(cliff, monkeypatch)
     assert cliff.seek(start + 2).point_of_no_return("a") == found
 
 
+@pytest.mark.slow
 def test_an_episode_that_merely_runs_out_has_none(cliff):
     found = cliff.point_of_no_return("a")
     assert (found.step, found.headline) == (None, "A has no point of no return in episode 300.")
