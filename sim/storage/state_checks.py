@@ -11,7 +11,7 @@ from sim.engine import grid
 from sim.engine.layout import MAX_AGENTS, NONE, view_of
 from sim.engine.tables import Rows
 from sim.learners.contract.building import learner_settings
-from sim.records.fields import Field
+from sim.records.fields import Field, Role
 from sim.records.record import Bytes, Record, column, fields_of
 from sim.running.alike import grouped
 from sim.running.state import State
@@ -106,7 +106,10 @@ def _check_numbered_things(world: AnyWorld) -> None:
 def in_range(state: State, field: Field, values: Any, limits: Mapping[str, Any]) -> bool:
     if field.low == OPEN_CELL:
         cells = [cell for cell in values.ravel().tolist() if cell != NONE or field.start != NONE]
-        return all(state.world.layout.is_open(*grid.position(cell)) for cell in cells)
+        layout, places = state.world.layout, map(grid.position, cells)
+        if field.role is Role.TRACE:  # A wall may since have been built where an agent stood.
+            return all(0 <= y < layout.height and 0 <= x < layout.width for y, x in places)
+        return all(layout.is_open(*each) for each in places)
 
     def limit(given: Any, otherwise: float) -> Any:
         if isinstance(given, str):

@@ -9,7 +9,7 @@ import pytest
 import symbiolab
 from sim.engine.tables import table_parts, visited_rows
 from sim.history.timeline import Timeline
-from sim.running.edits import ChangeMap, ChangeWalls, Reseed, SetStrategy, setting_edit
+from sim.running.edits import ChangeMap, ChangeWalls, Reseed, SetStrategy, Steer, setting_edit
 from sim.running.seating import seated_from
 from sim.running.simulation import Simulation
 from sim.running.warm_starts import check_starts, warm_start
@@ -19,6 +19,7 @@ from sim.storage.pretrained import pretrained_run
 from sim.storage.saved_runs import describe_saved, open_run, save_run
 from sim.support.errors import UserError
 from sim.support.slicing import finish
+from tests.sim.inspection.corridors import corridor
 from tests.sim.storage.files import edited_array, members_of, rewrite, write_members
 
 
@@ -84,6 +85,15 @@ def test_every_change_of_map_and_population_replays_from_a_file(options, tmp_pat
     finish(opened.switching(opened.branches[0], first_end[0]))
     assert (opened.step, opened.simulation.digest()) == first_end
     assert len(reopened(opened, tmp_path / "run.symbio").simulation.agents) == 30
+
+
+def test_a_run_opens_with_a_wall_where_an_agent_has_just_been(tmp_path):
+    timeline = Timeline(Simulation(corridor("a...1\n.....").scenario))
+    for _ in range(2):
+        timeline.edit(Steer((0,), timeline.simulation.world.action_names.index("right")))
+        timeline.advance(1)
+    timeline.edit(ChangeWalls((0,), "a#..1\n....."))
+    assert reopened(timeline, tmp_path / "run.symbio").simulation.world.episode_step == 2
 
 
 def test_the_largest_crowd_stores_its_network_once(tmp_path):
