@@ -98,5 +98,8 @@ def _describe(simulation: Simulation, agent: int, state: Address) -> list[str]:
         sense: (key[word] >> shift & mask) - bias
         for sense, (word, shift, mask, bias) in packing.items()
     }
+    declared = world.plan.sensing.senses
+    if not all(declared[each].low <= seen[each] <= declared[each].high for each in seen):
+        return ["a state that only an earlier map had"]
     with running_code_of(world.name):
         return world.describe_senses(seen)

@@ -89,6 +89,13 @@ def test_a_table_is_sorted_by_visits_or_by_value_with_its_states_in_words(monkey
     assert (by_value.states, by_value.written_states) == (4, 4)
 
 
+def test_a_table_can_hold_states_that_the_present_map_has_not():
+    run = Run("coins", learner="q").set_map("a.b\n...\nc.d").train(20).set_map("a.b\n...\nc..")
+    (page,) = run.tables("a", "visits", 100).values()
+    said = {each.saw[-1] for each in page.entries}
+    assert said == {"it is A's", "it is B's", "it is C's", "a state that only an earlier map had"}
+
+
 @pytest.mark.parametrize("scenario", ["garbage", "coins", example("StagHunt")], ids=range(3))
 def test_the_browser_words_a_state_as_the_inspector_does(scenario):
     run = Run(scenario, learner="symbiotic").step()
