@@ -232,4 +232,4 @@ def _describe(scene: Scene) -> str:
     elif scene.outcome:
         what = "the outcome episode"
     close = f" · close on {scene.shot.follow.upper()}" if scene.shot.follow else ""
-    return f"{scene.seconds:.3g} s · {what}{close}"
+    return f"{scene.whole_seconds:.3g} s · {what}{close}"

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from render.drawing.text import undrawable
 from render.session import Session
-from render.state.view import View
 from render.video.measures import measure
 from render.video.scenes import Scene
 from sim.charts.system_fonts import advice
@@ -15,9 +14,10 @@ from sim.support.errors import UserError
 PLACEHOLDER = re.compile(r"\{((?:[\w-]+\.){0,3}[\w-]+)\}")
 
 
-def words_of(view: View) -> str:
-    """Return all that a frame says in its title card and its caption."""
-    return f"{view.title_card}\n{view.caption or ''}".strip()
+def words_of(session: Session) -> str:
+    """Return all that a frame says in its title card and caption, or else in its question."""
+    view, card = session.view, session.slide.card
+    return f"{view.title_card}\n{view.caption or ''}".strip() or (card.words if card else "")
 
 
 def missing_letters(words: str) -> str:
@@ -40,6 +40,17 @@ def unreadable_scenes(scenes: Sequence[Scene]) -> str:
         if problem := missing_letters(scene.all_words):
             return f"scene {number}: {problem}"
     return ""
+
+
+def unknown_figures(words: str, session: Session) -> list[str]:
+    """Return a sentence for each name in braces that stays as it was typed, as it may be a slip."""
+    found = []
+    for name in dict.fromkeys(PLACEHOLDER.findall(words)):
+        try:
+            measure(session, name)
+        except UserError as error:
+            found.append(f"{{{name}}} is shown as it was typed: {error}")
+    return found
 
 
 def fill_in(caption: str, session: Session) -> str:

@@ -93,7 +93,7 @@ def shot_of_edits(made: Sequence[Edit]) -> Shot:
             name = AGENT_NAMES[edit.agents[0]]
             if isinstance(edit, edits.SetGauge):
                 return _on(name, f"{edit.name} {{{edit.name}}}")
-            return _on(name, "the steered agent" if isinstance(edit, edits.Steer) else "")
+            return _on(name)
     return Shot()
 
 

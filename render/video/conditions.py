@@ -101,7 +101,7 @@ def _read_test(text: str) -> _Test:
     if len(parts) != 3:
         raise UserError(
             f"{quoted(text)} needs one of <, <=, =, !=, >=, >, {_ABOVE} and {_BELOW}. "
-            'Join several comparisons with "and" or "or".'
+            f'Join several with "and" or "or". An option for all other cases is "{_OTHERWISE}".'
         )
     return _Test(_read_sum(parts[0]), parts[1], _read_sum(parts[2]))
 

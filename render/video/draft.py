@@ -97,7 +97,7 @@ class FilmDraft:
 
     @property
     def seconds(self) -> float:
-        return sum(scene.seconds for scene in self.kept)
+        return sum(scene.whole_seconds for scene in self.kept)
 
     @property
     def edits(self) -> tuple[SceneEdit, ...]:
@@ -113,6 +113,9 @@ class FilmDraft:
 
     def place_among_kept(self, number: int) -> int:
         return len(set(range(number)) - self.dropped)
+
+    def choose_among_kept(self, place: int) -> None:
+        self.chosen = sorted(set(range(len(self.scenes))) - self.dropped)[place]
 
     def newer_caption(self, number: int) -> str:
         """Return the planned caption, if the reworded one has a figure that is no longer true."""

@@ -50,7 +50,7 @@ def writing_clip(
             if progress == READY:
                 if writer:
                     draw_frame(surface, prepare_frame(session, wait=True))
-                    while not writer.offer(surface, number, words_of(session.view), SLICE_SECONDS):
+                    while not writer.offer(surface, number, words_of(session), SLICE_SECONDS):
                         yield number / total
                 number += 1
             yield number / total

@@ -300,9 +300,11 @@ class _FilmPlanner:
                 numbers = listed([str(each + 1) for each in having])
                 whose = "" if len(having) == len(boards) else f"{noun} {numbers}: "
                 told = [e for e in told if not (e[0] == whose and _replaces(entry.edit, e[1]))]
-                told.append(
-                    (whose, entry.edit, _describe(entry.edit, boards[having[0]].simulation))
-                )
+                if isinstance(entry.edit, Steer):
+                    words = _describe_steering(stage, having)
+                else:
+                    words = _describe(entry.edit, boards[having[0]].simulation)
+                told.append((whose, entry.edit, words))
         lines = list(dict.fromkeys((whose, words) for whose, _, words in told))
         said, more, last = [], len(lines) - _MOST_NAMED, ""
         for whose, words in lines[:_MOST_NAMED]:
@@ -359,9 +361,14 @@ def _count_range(episodes: NDArray[np.int64]) -> str:
     return " to ".join(dict.fromkeys(f"{each:,}" for each in (episodes.min(), episodes.max())))
 
 
+def _describe_steering(stage: _Stage, boards: list[int]) -> str:
+    steps = {
+        e.step for e, having in stage.entries if isinstance(e.edit, Steer) and having == boards
+    }
+    return f"A person steers for {counted(len(steps), 'step')}, and the learner does the rest."
+
+
 def _describe(edit: Edit, simulation: Simulation) -> str:
-    if isinstance(edit, Steer):
-        return "A person steers."
     words = describe_edit(simulation, edit)
     if isinstance(edit, edits.Forget):
         return f"{words.removesuffix('forget')}All that was learned is forgotten."

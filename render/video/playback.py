@@ -13,7 +13,7 @@ from render.seeds.seeds import first_error
 from render.session import Session
 from render.state.slide import ANSWERED, ASKING, PLAYING, WHOLE, QuestionCard
 from render.state.view import LAYOUT
-from render.video.captions import PLACEHOLDER, fill_in
+from render.video.captions import PLACEHOLDER, fill_in, unknown_figures
 from render.video.conditions import RunCondition, describe_figures
 from render.video.measures import needs_seeds
 from render.video.scenes import DILEMMA, NO_RETURN, Scene
@@ -25,7 +25,7 @@ from sim.running.outcomes import play_outcome
 from sim.running.simulation import FOREVER
 from sim.running.transfer import current_scenario
 from sim.support import pool
-from sim.support.errors import UserError
+from sim.support.errors import UserError, within
 from sim.support.slicing import Job, SliceSizer, silently
 
 READY = 1.0
@@ -38,7 +38,8 @@ def playing_scenes(session: Session, scenes: Sequence[Scene], rate: int) -> Job[
     """Play scenes at `rate` frames a second, and note in the slide which of their claims fail."""
     for number, scene in enumerate(scenes, 1):
         for stage in scene.stages:
-            left = yield from starting(session, stage)
+            with within(f"scene {number}"):
+                left = yield from starting(session, stage)
             yield from acting(session, left, left.frame_count(rate))
         failures = yield from _checking(session, scene)
         session.slide.failed_claims += tuple(f"scene {number}: {each}" for each in failures)
@@ -180,7 +181,8 @@ def _checking(session: Session, scene: Scene) -> Job[list[str]]:
     ]
     if card and card.options and card.answer is None:
         failures.append(f"none of the options is true: {card.measured}.")
-    return failures
+    words = "" if scene.plain else f"{scene.caption or ''} {scene.quiz.reveal}"
+    return failures + unknown_figures(words, session)
 
 
 def _judging(session: Session, conditions: Sequence[RunCondition]) -> Job[list[bool]]:

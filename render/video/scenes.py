@@ -120,6 +120,11 @@ class Scene:
         caption = quiz.reveal or self.caption
         return [asking, *playing, replace(still, stage=ANSWERED, seconds=seconds, caption=caption)]
 
+    @property
+    def whole_seconds(self) -> float:
+        """Return its length, with the time to read a question and its answer."""
+        return sum(each.seconds for each in self.stages)
+
     def frame_count(self, rate: int) -> int:
         return sum(max(1, round(each.seconds * rate)) for each in self.stages)
 

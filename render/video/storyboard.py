@@ -101,6 +101,11 @@ def _check_what_is_asked(scene: Scene, rehearsal: Session) -> None:
             condition.holds(rehearsal)  # This fails if it names no figure of the run.
             if key != "goal" and any(map(needs_a_game, condition.names)):
                 raise UserError("only a task's goal has the figures of a game. Use steer = true.")
+            if key == "goal" and "steps" in condition.names:
+                raise UserError(
+                    "steps starts again from 0 in every episode, so it cannot judge a task. "
+                    "Write mean or, with steer = true, you.result."
+                )
             if DILEMMA in condition.names and scene.show != DILEMMA and key != "goal":
                 raise UserError(
                     f'the dilemma is measured where it is shown. Add show = "{DILEMMA}".'
@@ -108,7 +113,7 @@ def _check_what_is_asked(scene: Scene, rehearsal: Session) -> None:
 
 
 def check_length(scenes: Sequence[Scene]) -> None:
-    if sum(each.seconds for scene in scenes for each in scene.stages) > LONGEST_CLIP:
+    if sum(scene.whole_seconds for scene in scenes) > LONGEST_CLIP:
         raise UserError("the scenes last longer than the limit of an hour. Shorten them.")
 
 

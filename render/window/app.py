@@ -148,7 +148,7 @@ class App:
             self._update_lesson(seconds, budget)
         previewing = self.lesson and self.lesson.previewing
         if not isinstance(self.dialog, ScenesDialog) and not previewing:
-            self._put_draft_away()
+            self._stop_editing_scenes()
         with self.reporting():
             if self.draft:
                 self.films.update(seconds, self.draft, self.session.run)
@@ -392,6 +392,8 @@ class App:
         """Give `then` the film that is being edited or presented, or else the film of the run."""
         if draft := self.draft or (self.lesson.draft if self.lesson and self.presenting else None):
             if self.lesson and self.lesson.draft is draft:
+                if not self.lesson.previewing:
+                    draft.choose_among_kept(self.lesson.number)
                 self.lesson.previewing = False
                 self.end_lesson()
             then(draft)
@@ -403,6 +405,16 @@ class App:
         self.dialog = ScenesDialog(draft, partial(self._play, draft), self.session)
         self.draft = draft
         self.session.player.pause()
+
+    def _stop_editing_scenes(self) -> None:
+        """Go on with an edited lesson from the chosen scene, unless something else has begun."""
+        draft, begun = self.draft, (self.dialog, self.editor, self.lesson, self.exporter.export)
+        self._put_draft_away()
+        if draft and not draft.run and not any(begun):
+            with self.reporting():
+                self._play(draft)
+                assert self.lesson
+                self.lesson.go_to(min(draft.place_among_kept(draft.chosen), len(draft.kept) - 1))
 
     def _put_draft_away(self) -> None:
         draft, self.draft = self.draft, None
@@ -454,6 +466,7 @@ class App:
     def _changing_runs(self) -> Iterator[None]:
         if self.presenting:
             self.end_lesson()
+        self._put_draft_away()
         self.recovery.keep(self.works)
         yield
         self.dialog = self.editor = None

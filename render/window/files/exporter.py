@@ -129,7 +129,7 @@ class Exporter:
             number = int((perf_counter() - self._began) * _RATE)
             try:
                 if number > self._last_frame and writer.offer(
-                    self._framed(window, frame), number, words_of(frame.session.view)
+                    self._framed(window, frame), number, words_of(frame.session)
                 ):
                     self._last_frame = number
             except UserError:

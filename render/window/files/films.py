@@ -87,6 +87,8 @@ class Films:
             copy.attached_edits = draft.edits
             exporter.save_later(saved, partial(save_run, copy))
             draft.storyboard = replace(draft.storyboard, source={"scenario": saved})
-        path = self._saved[draft][0] if draft in self._saved else exporter.new_path(run, ".toml")
+        name = "" if draft.run else draft.storyboard.title
+        earlier = self._saved.get(draft)
+        path = earlier[0] if earlier else exporter.new_path(run, ".toml", name)
         exporter.save_later(path, partial(save_storyboard, draft.result()))
         self._saved[draft] = path, draft.kept

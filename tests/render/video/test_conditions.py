@@ -9,7 +9,9 @@ import pytest
 import symbiolab
 from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
+from render.video.captions import words_of
 from render.video.conditions import read_condition
+from render.video.draft import FilmDraft
 from render.video.measures import measure
 from render.video.playback import playing_scenes
 from render.video.storyboard import load_storyboard, save_storyboard, storyboard_from
@@ -159,6 +161,26 @@ def test_a_film_shows_a_question_for_its_reading_time_and_then_the_answer():
     assert seen[-4:] == [(2, None, ""), *[(2, 0, "2")] * 3]
 
 
+def test_a_misspelt_figure_is_named_unless_the_scene_is_plain():
+    scene = {"caption": "{steps} steps, {delivred} pieces"}
+    (failure,) = played(scene).slide.failed_claims
+    assert failure.startswith("scene 1: {delivred} is shown as it was typed")
+    assert "Did you mean 'delivered'?" in failure
+    assert not played(scene | {"plain": True}).slide.failed_claims
+
+
+def test_a_scene_that_fails_as_it_plays_is_named():
+    with pytest.raises(UserError, match="scene 2: there is no whole episode"):
+        played({"play": 3}, {"episode": "typical"})
+
+
+def test_a_questions_reading_time_counts_in_the_films_length_and_it_has_a_subtitle():
+    question = {"ask": "Will they?", "options": YES_OR_NO, "play": 1}
+    made = storyboard(question)
+    assert FilmDraft(made).seconds == pytest.approx(made.scenes[0].frame_count(1000) / 1000, 1e-3)
+    assert words_of(played(question)) == "Will they?"
+
+
 def test_a_film_shows_a_task_without_buttons():
     session = played({"task": "Make them kind.", "goal": "mutualist.share = 1"}, layout="stage")
     canvas = draw_frame(pygame.Surface((1280, 720)), prepare_frame(session, wait=True))
@@ -186,6 +208,7 @@ def test_a_lesson_is_the_same_after_saving(tmp_path):
     ("scene", "message"),
     [
         ({"ask": "Well?"}, "ask needs options. Add options = "),
+        ({"task": "Be quick.", "goal": "steps < 6"}, "goal: steps starts again from 0"),
         ({"goal": "mean > 1"}, "goal needs task. Add task = "),
         ({"ask": "?", "options": {"A": "steps > 1"}}, "options: give 2 to 4"),
         ({"ask": "?", "options": {"A": "otherwise", "B": "steps > 1"}}, "'A': only the last"),

@@ -98,7 +98,7 @@ def test_steering_and_bookmarks_are_shown_where_they_happened():
     run.advance(30_000)
     scenes = wide_scenes(run)[3:-2]
     assert [(each.caption.split(": ")[-1], each.train) for each in scenes] == [
-        ("A person steers.", 0),
+        ("A person steers for 1 step, and the learner does the rest.", 0),
         ("first", 0),
         ("40 episodes of learning.", 40),
         ("second", 0),

@@ -129,6 +129,20 @@ def test_the_answers_name_the_boards_and_put_a_goal_in_words(taking):
     assert "Goal: your result <= the learner's result\n" in text
 
 
+def test_a_lesson_goes_on_with_its_edits_when_its_scenes_are_closed(taking):
+    window = taking()
+    window.press("PageDown")
+    window.perform("scenes")
+    window.press("Ctrl+A")
+    window.type("How far now?")
+    window.press("Esc")
+    window.wait(0.5)
+    assert window.app.lesson.number == 1
+    assert "How far now?" in window.text
+    window.settle()
+    assert "How far now?" in (window.folder / "Near-and-far-001.toml").read_text("utf-8")
+
+
 def test_answers_can_be_saved_after_leaving(taking):
     window = taking()
     window.press("Space", "2", "Shift+Esc")
