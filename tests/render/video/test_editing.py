@@ -77,7 +77,7 @@ def test_scenes_are_reworded_shortened_dropped_previewed_and_saved(trained):
     trained.wait(before[1].seconds)
     assert isinstance(trained.app.dialog, ScenesDialog)
     trained.click("Save as a storyboard")
-    saved = load_storyboard(trained.folder / "Nagayuki-s-sociality-001.toml").scenes
+    saved = load_storyboard(trained.folder / "goals-001.toml").scenes
     assert [each.caption for each in saved] == ["Mine", *(each.caption for each in before[2:])]
     assert saved[-1].seconds == pytest.approx(before[-1].seconds * 0.75, abs=0.06)
 
