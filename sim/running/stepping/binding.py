@@ -148,6 +148,8 @@ class EngineBinding:
             for active in added:
                 self._connect(active)
             self._note_strategies()
+        for each in filter(None, (self, self._plain_twin)):
+            each.engine.has_keys = False  # A setting can give a learner other tables.
         return True
 
     def set_limits(self, step: int, episode: int, step_rows: int, watches: Records[Watch]) -> None:

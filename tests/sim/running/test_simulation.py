@@ -3,6 +3,7 @@ import pytest
 
 from sim.engine.curves import BINS
 from sim.engine.tables import TablesFullError, build_tables, used_rows
+from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.edits import ChangeSetting, apply_edit
 from sim.running.outcomes import outcome
@@ -20,6 +21,36 @@ def start(world, learner, seed=0):
 def digest_after(run, steps):
     run.advance(steps)
     return run.digest()
+
+
+def another_value(setting, now):
+    if setting.choices:
+        return next(each for each in setting.choices if each != now)
+    if setting.kind is bool:
+        return not now
+    nearer = now + 1 if now + 1 <= setting.high else (now + setting.low) / 2
+    return setting.kind(nearer)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("world", "learner"), PAIRS)
+def test_any_setting_changed_in_mid_run_acts_as_it_does_in_a_replay(world, learner):
+    first = start(world, learner)
+    for name, setting in first.scenario.catalog.items():
+        if setting.fixed or name == "new_maps":
+            continue
+        run = Timeline(first.copy())
+        run.advance(300)
+        run.seek(250)  # A step back can now keep the engine, as the edit does.
+        agents = tuple(range(len(first.agents)))
+        run.edit(ChangeSetting(agents, name, another_value(setting, first.scenario.value(name))))
+        run.advance(50)
+        for step in 300, 245, 300:
+            run.seek(step)
+            replay = Timeline(first.copy(), run.log)
+            replay.seek(min(step, 250))
+            fresh = replay.simulation.copy()
+            assert digest_after(fresh, step - fresh.step) == run.simulation.digest(), (name, step)
 
 
 @pytest.mark.slow
