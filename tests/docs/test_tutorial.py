@@ -29,6 +29,8 @@ def test_each_key_and_click_leads_to_the_words_in_quotes(tmp_path):
             if key:
                 window.press(key.replace("→", "Right"))
             else:
+                window.session.notices.clear()  # One with a long path covers the buttons a while.
+                window.draw()
                 window.click(button)
             window.wait_for_seeds()
     finally:
