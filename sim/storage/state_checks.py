@@ -106,10 +106,10 @@ def _check_numbered_things(world: AnyWorld) -> None:
 def in_range(state: State, field: Field, values: Any, limits: Mapping[str, Any]) -> bool:
     if field.low == OPEN_CELL:
         cells = [cell for cell in values.ravel().tolist() if cell != NONE or field.start != NONE]
-        layout, places = state.world.layout, map(grid.position, cells)
-        if field.role is Role.TRACE:  # A wall may since have been built where an agent stood.
-            return all(0 <= y < layout.height and 0 <= x < layout.width for y, x in places)
-        return all(layout.is_open(*each) for each in places)
+        layout = state.world.layout
+        # A wall may since have been built where an agent stood.
+        fits = layout.has_cell if field.role is Role.TRACE else layout.is_open
+        return all(fits(*grid.position(cell)) for cell in cells)
 
     def limit(given: Any, otherwise: float) -> Any:
         if isinstance(given, str):

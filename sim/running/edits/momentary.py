@@ -187,7 +187,7 @@ def _check_loose(thing: Thing) -> None:
 
 def _check_open(simulation: Simulation, cell: Position) -> None:
     layout = simulation.scenario.map
-    if not (0 <= cell[0] < layout.height and 0 <= cell[1] < layout.width):
+    if not layout.has_cell(*cell):
         raise UserError(
             f"{cell} is off the map. Use rows 0 to {layout.height - 1} "
             f"and columns 0 to {layout.width - 1}."

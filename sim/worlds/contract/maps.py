@@ -103,10 +103,11 @@ class Map:
         rows = picture.view(f"U{self.width}").ravel().tolist()
         return Map(tuple(rows), tuple(each for each in rest if each[1]))
 
+    def has_cell(self, row: int, column: int) -> bool:
+        return 0 <= row < self.height and 0 <= column < self.width
+
     def is_open(self, row: int, column: int) -> bool:
-        return (
-            0 <= row < self.height and 0 <= column < self.width and self.rows[row][column] != WALL
-        )
+        return self.has_cell(row, column) and self.rows[row][column] != WALL
 
     def distances(self, origin: Position) -> NDArray[np.int64]:
         """Return the fewest four-way moves to each cell, or NONE where there is no way."""
